@@ -1,0 +1,1 @@
+"""Where a short text was written, from the text alone."""

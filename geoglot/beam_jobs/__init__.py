@@ -1,0 +1,1 @@
+"""Beam jobs: thin transforms around plain functions."""

@@ -1,0 +1,1 @@
+"""From posts to predictions: encoding, records, training, evaluation and export."""
