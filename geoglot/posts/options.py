@@ -1,0 +1,33 @@
+"""How to read a file, where the file does not say so itself."""
+
+from dataclasses import dataclass
+
+FORMATS = ("json", "csv", "tsv", "vardial", "parquet", "text")
+
+COLUMN_ROLES = {
+    "text": "the text",
+    "id": "the post's id",
+    "lat": "the latitude",
+    "lon": "the longitude",
+    "country": "the country",
+    "language": "the language",
+    "author": "the author",
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    format: str | None = None
+    """One of `FORMATS`. None tells it from each file's name and first lines."""
+    text_column: str | None = None
+    id_column: str | None = None
+    lat_column: str | None = None
+    lon_column: str | None = None
+    country_column: str | None = None
+    language_column: str | None = None
+    author_column: str | None = None
+    labels: bool = True
+    """False neither reads nor checks coordinates and country, so a bad one costs no post."""
+    keep_columns: bool = False
+    """Fill `Post.columns` with the input's other columns."""
