@@ -1,0 +1,5 @@
+import sys
+
+from geoglot.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,46 @@
+"""Flags that several commands share."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+import geoglot
+from geoglot.errors import GeoglotError
+
+if TYPE_CHECKING:
+    from geoglot.pipeline.inference.locator import Locator
+
+
+def add_output(parser: argparse.ArgumentParser, metavar: str, meaning: str) -> None:
+    parser.add_argument("--out", required=True, metavar=metavar, help=meaning)
+    parser.add_argument("--overwrite", action="store_true", help=f"replace an existing {metavar}")
+
+
+def add_optimize(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--optimize",
+        choices=("median", "mean", "likelihood"),
+        default="median",
+        help="the point to take from the density: for the lowest median error (the default), "
+        "for the lowest mean error, or its maximum",
+    )
+
+
+def add_precision(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--precision",
+        choices=("auto", "float32", "bfloat16"),
+        default=default,
+        help="auto is bfloat16 where the hardware has it (default: %(default)s)",
+    )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="a folder that `geoglot train` wrote")
+    add_optimize(parser)
+    add_precision(parser, "float32")
+
+
+def load_locator(args: argparse.Namespace) -> "Locator":
+    if args.model is None:
+        raise GeoglotError("no model given; pass --model, a folder from `geoglot train` or `demo`")
+    return geoglot.load(args.model, optimize=args.optimize, precision=args.precision)

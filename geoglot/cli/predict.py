@@ -1,0 +1,20 @@
+"""Write a prediction for every post."""
+
+import argparse
+
+import geoglot
+from geoglot.cli.inputs import add_input_arguments, read_options
+from geoglot.cli.options import add_model, add_output, load_locator
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    add_model(parser)
+    add_output(parser, "FILE", ".jsonl, .csv, .parquet or .geojson; - prints JSON lines")
+
+
+def run(args: argparse.Namespace) -> None:
+    options = read_options(args)
+    geoglot.predict(
+        args.inputs, load_locator(args), args.out, options=options, overwrite=args.overwrite
+    )

@@ -1,0 +1,1 @@
+"""Building blocks of the architectures. Each speed trick is tested against its plain form."""

@@ -1,0 +1,45 @@
+"""Features plus heads: the Keras model of every architecture."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+from keras import KerasTensor, ops
+
+from geoglot.models.architecture import Architecture, Labels
+from geoglot.models.layers.mixture import MixtureHead
+
+
+class Network(keras.Model):
+    """Maps int64 `[batch, steps]` to `location`, and to `country` and `language` logits."""
+
+    def __init__(
+        self, architecture: Architecture, labels: Labels, components: int, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.features = architecture.features(labels)
+        self.heads = {}
+        if components:
+            self.heads["location"] = MixtureHead(components, architecture.train_centres)
+        if labels.countries:
+            self.heads["country"] = keras.layers.Dense(
+                len(labels.countries), kernel_initializer="zeros"
+            )
+        self.targets = tuple(self(ops.zeros((1, 1), "int64")))
+
+    def call(self, inputs: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
+        outputs = self.features(inputs, training=training)
+        features = outputs.pop("features")
+        outputs.update({name: head(features) for name, head in self.heads.items()})
+        return {name: ops.cast(output, "float32") for name, output in outputs.items()}
+
+    def multitask_losses(self) -> dict[str, Callable[[KerasTensor, KerasTensor], KerasTensor]]:
+        """A loss for each output. They are summed with equal weights, as in the paper."""
+        return {
+            name: self.heads[name].loss if name == "location" else _cross_entropy
+            for name in self.targets
+        }
+
+
+def _cross_entropy(classes: KerasTensor, logits: KerasTensor) -> KerasTensor:
+    return keras.losses.sparse_categorical_crossentropy(classes, logits, from_logits=True)

@@ -1,0 +1,114 @@
+"""The UnicodeCNN of Izbicki, Papalexakis and Tsotras (2019), section 3.1 and Figure 2."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import keras
+from keras import KerasTensor, layers, ops
+from msgspec import Meta
+
+from geoglot.models.architecture import Architecture, Count, Labels, Share
+from geoglot.models.hardware import on_tensorflow_cpu
+from geoglot.models.layers.padded_sequence import PaddedSequence
+from geoglot.models.layers.row_convolution import RowConvolution
+
+KERNEL_WIDTHS = (7, 7, 3, 3, 3, 3)
+POOLED = (True, True, False, False, False, True)
+POOL_WIDTH = 3
+MIN_ROWS = 123  # the fewest that leave one step after the last pooling
+MAX_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Small(Architecture):
+    """The sizes of the paper's Table 1.
+
+    Attributes:
+        rows: Rows of the encoding matrix. A longer text is cut.
+    """
+
+    front_end = "characters"
+
+    rows: Annotated[int, Meta(ge=MIN_ROWS, le=MAX_ROWS)] = 280
+    encoding_size: Literal[128, 256] = 128
+    channels: Count = 256
+    language_units: Count = 1024
+    mixing_units: Count = 1024
+    dropout: Share = 0.5
+
+    def features(self, labels: Labels) -> "UnicodeCNN":
+        return UnicodeCNN(self, languages=len(labels.languages))
+
+
+@dataclass(frozen=True)
+class Large(Small):
+    channels: Count = 1024
+    mixing_units: Count = 2048
+
+
+@dataclass(frozen=True)
+class Huge(Small):
+    encoding_size: Literal[128, 256] = 256
+    channels: Count = 2048
+    mixing_units: Count = 4096
+
+
+class UnicodeCNN(keras.layers.Layer):
+    """Six convolutions, a language estimator, and two layers that mix their outputs.
+
+    With no languages to learn, there is no language estimator.
+
+    Shapes: packed rows, int64 `[batch, steps]`, to `features` `[batch, mixing_units]` and
+    `language` logits `[batch, languages]`. The padding up to `rows` is implied, not passed in.
+    """
+
+    def __init__(self, sizes: Small, languages: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.sizes = sizes
+        first, *others = KERNEL_WIDTHS
+        self.convolutions = [
+            RowConvolution(sizes.channels, first, sizes.encoding_size, on_tensorflow_cpu()),
+            *(layers.Conv1D(sizes.channels, width, **_RELU) for width in others),
+        ]
+        self.pooling = layers.MaxPooling1D(POOL_WIDTH)
+        self.language_estimator = (
+            [*_hidden_pair(sizes.language_units, sizes.dropout), layers.Dense(languages)]
+            if languages
+            else []
+        )
+        self.feature_mixing = _hidden_pair(sizes.mixing_units, sizes.dropout)
+
+    def call(self, rows: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
+        sequence = PaddedSequence(rows, ops.zeros((1, 1), "int64"), self.sizes.rows)
+        for convolution, width, pooled in zip(
+            self.convolutions, KERNEL_WIDTHS, POOLED, strict=True
+        ):
+            sequence = sequence.slide(convolution, width)
+            if pooled:
+                sequence = sequence.slide(self.pooling, POOL_WIDTH, stride=POOL_WIDTH)
+        flat_size = sequence.length * self.sizes.channels
+        patterns = ops.reshape(sequence.first(sequence.length), (-1, flat_size))
+
+        outputs = {}
+        if self.language_estimator:
+            outputs["language"] = _chain(self.language_estimator, patterns, training)
+            patterns = ops.concatenate([patterns, ops.softmax(outputs["language"])], axis=-1)
+        outputs["features"] = _chain(self.feature_mixing, patterns, training)
+        return outputs
+
+
+_RELU = {"activation": "relu", "kernel_initializer": "he_uniform"}
+
+
+def _hidden_pair(units: int, dropout: float) -> list[layers.Layer]:
+    return [
+        layer
+        for _ in range(2)
+        for layer in (layers.Dense(units, activation="relu"), layers.Dropout(dropout))
+    ]
+
+
+def _chain(stack: list[layers.Layer], values: KerasTensor, training: bool) -> KerasTensor:
+    for layer in stack:
+        values = layer(values, training=training)
+    return values

@@ -1,0 +1,1 @@
+"""Datasets: the character encoder, the record schema and the tf.data input."""

@@ -1,0 +1,104 @@
+"""A dataset folder: shards of records, the encoding table and a manifest."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import msgspec
+import tensorflow as tf
+
+from geoglot.errors import GeoglotError
+from geoglot.models.architecture import Labels
+from geoglot.pipeline.data.encoding_table import EncodingTable
+from geoglot.pipeline.data.records import COMPRESSION, Records, parse
+from geoglot.pipeline.folders import Manifest, StrPath, gfile, read_file, reading
+
+TABLE_FILE = "encoding-table.npz"
+_OPEN_SHARDS = 16
+
+Split = Literal["train", "validation"]
+
+
+class Shard(msgspec.Struct, frozen=True):
+    file: str
+    split: Split
+    posts: int
+    size_bytes: int
+
+
+class DatasetManifest(Manifest, frozen=True, tag="geoglot dataset"):
+    """`read` equals `written` plus the sum of `skipped`."""
+
+    noun = "dataset"
+    made_by = "prepare"
+
+    read: int
+    written: int
+    skipped: dict[str, int]
+    countries: dict[str, int]
+    languages: dict[str, int]
+    validation_share: float
+    encoding_table: str
+    shards: list[Shard]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: str
+    manifest: DatasetManifest
+
+    @staticmethod
+    def is_at(path: str) -> bool:
+        """Whether `path` is a dataset, finished or not."""
+        try:
+            return gfile.exists(os.path.join(path, TABLE_FILE))
+        except tf.errors.OpError:  # a file, or a file system that only Beam opens
+            return False
+
+    @classmethod
+    def open(cls, folder: StrPath) -> "Dataset":
+        folder = os.fspath(folder)
+        manifest = DatasetManifest.load(folder)
+        for shard in manifest.shards:
+            path = os.path.join(folder, shard.file)
+            if not gfile.exists(path) or gfile.stat(path).length != shard.size_bytes:
+                raise GeoglotError(f"shard {path} is missing or cut short; copy or make it again")
+        return cls(folder, manifest)
+
+    @cached_property
+    def table(self) -> EncodingTable:
+        with reading(self.folder):
+            return EncodingTable.from_bytes(read_file(self.folder, TABLE_FILE))
+
+    @property
+    def labels(self) -> Labels:
+        """The countries and languages of the training split, the most frequent first."""
+        return Labels(tuple(self.manifest.countries), tuple(self.manifest.languages))
+
+    def posts(self, split: Split) -> int:
+        return sum(shard.posts for shard in self.manifest.shards if shard.split == split)
+
+    def summary(self) -> str:
+        manifest = self.manifest
+        size = sum(shard.size_bytes for shard in manifest.shards) / manifest.written
+        skipped = "".join(f"; {count:,} skipped ({why})" for why, count in manifest.skipped.items())
+        return (
+            f"Prepared {self.posts('train'):,} training and {self.posts('validation'):,} validation "
+            f"posts in {len(manifest.shards)} shards, {size:.0f} bytes a post{skipped}."
+        )
+
+    def serialized(self, split: Split, seed: int | None = None) -> tf.data.Dataset:
+        """One pass over a split, several shards at a time. A seed shuffles the shards' order."""
+        shards = [shard for shard in self.manifest.shards if shard.split == split]
+        paths = [os.path.join(self.folder, shard.file) for shard in shards]
+        files = tf.data.Dataset.from_tensor_slices(tf.constant(paths, tf.string))
+        if seed is not None:
+            files = files.shuffle(len(paths), seed)
+        return files.interleave(
+            lambda path: tf.data.TFRecordDataset(path, COMPRESSION), cycle_length=_OPEN_SHARDS
+        )
+
+    def sample(self, split: Split, posts: int) -> Records:
+        """Up to `posts` records of a split that has some. Shards are shuffled: any will do."""
+        return parse(self.serialized(split).take(posts).batch(posts).get_single_element())

@@ -1,0 +1,72 @@
+"""The TFRecord schema: one `tf.train.Example` a post."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import tensorflow as tf
+
+from geoglot.models.unicodecnn import MAX_ROWS
+from geoglot.pipeline.data.encoder import CharacterEncoder
+from geoglot.posts import Post
+
+COMPRESSION = "GZIP"
+_ROW_BYTES = 8
+
+# A label that a post lacks is left out of its record, and reads back as the default.
+SCHEMA = {
+    "text": tf.io.FixedLenFeature([], tf.string),
+    "rows": tf.io.FixedLenFeature([], tf.string),
+    "lat": tf.io.FixedLenFeature([], tf.float32, math.nan),
+    "lon": tf.io.FixedLenFeature([], tf.float32, math.nan),
+    "extent_km": tf.io.FixedLenFeature([], tf.float32, 0.0),
+    "country": tf.io.FixedLenFeature([], tf.string, ""),
+    "language": tf.io.FixedLenFeature([], tf.string, ""),
+    "author": tf.io.FixedLenFeature([], tf.int64, 0),
+}
+
+Records = dict[str, tf.Tensor]
+
+
+def stable_hash(text: str) -> int:
+    """63 bits that are the same in every process, unlike `hash`."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
+def serialize(posts: Sequence[Post], encoder: CharacterEncoder) -> list[bytes]:
+    """A record for each post. The batch is encoded in one call."""
+    texts = [post.text.encode() for post in posts]
+    rows = encoder(tf.constant(texts, tf.string))[:, :MAX_ROWS]
+    packed = rows.values.numpy().astype("<i8").tobytes()
+    spans = pairwise((rows.row_splits.numpy() * _ROW_BYTES).tolist())
+
+    records = []
+    for post, text, (start, stop) in zip(posts, texts, spans, strict=True):
+        example = tf.train.Example()
+        fields = example.features.feature
+        fields["text"].bytes_list.value.append(text)
+        fields["rows"].bytes_list.value.append(packed[start:stop])
+        if post.lat is not None:
+            fields["lat"].float_list.value.append(post.lat)
+            fields["lon"].float_list.value.append(post.lon)
+            fields["extent_km"].float_list.value.append(post.extent_km)
+        if post.country:
+            fields["country"].bytes_list.value.append(post.country.encode())
+        if post.language:
+            fields["language"].bytes_list.value.append(post.language.encode())
+        if post.author:
+            fields["author"].int64_list.value.append(stable_hash(post.author))
+        records.append(example.SerializeToString(deterministic=True))
+    return records
+
+
+def parse(serialized: tf.Tensor) -> Records:
+    """The fields of a batch of records, with `rows` as ragged int64 `[batch, (rows)]`."""
+    records = tf.io.parse_example(serialized, SCHEMA)
+    records["rows"] = tf.RaggedTensor.from_row_lengths(
+        tf.io.decode_raw(tf.strings.reduce_join(records["rows"]), tf.int64),
+        tf.cast(tf.strings.length(records["rows"]) // _ROW_BYTES, tf.int64),
+        validate=False,
+    )
+    return records

@@ -1,0 +1,1 @@
+"""From a trained model to predictions, in Python and as a SavedModel."""

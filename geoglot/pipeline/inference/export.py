@@ -1,0 +1,38 @@
+"""Writes a model as a SavedModel that takes raw strings."""
+
+import os
+
+import tensorflow as tf
+
+from geoglot.errors import GeoglotError
+from geoglot.pipeline.folders import StrPath, gfile, staged
+from geoglot.pipeline.inference.points import Rule
+from geoglot.pipeline.inference.predictor import Fields, Predictor
+from geoglot.pipeline.model import Model
+
+
+def export(model: StrPath, out: StrPath, *, optimize: Rule = "median") -> str:
+    """Adds the next numbered version under `out`, as TF Serving expects, and returns its folder.
+
+    The SavedModel computes in float32, and needs only the ops of TensorFlow and tensorflow-text.
+    """
+    out = os.fspath(out)
+    if gfile.exists(out) and not gfile.isdir(out):
+        raise GeoglotError(f"{out} is a file; give --out a folder")
+    predictor = Predictor(Model.load(model), optimize)
+    predict = predictor.predict
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string, "text")], autograph=False)
+    def serve(text: tf.Tensor) -> Fields:
+        return predict(text, tf.zeros_like(text))
+
+    signature = serve.get_concrete_function()
+    root = tf.Module()
+    root.weights = list(signature.variables)
+
+    names = [name.rstrip("/") for name in gfile.listdir(out)] if gfile.exists(out) else []
+    version = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
+    folder = os.path.join(out, str(version))
+    with staged(folder) as staging:
+        tf.saved_model.save(root, staging, signatures={"serving_default": signature})
+    return folder

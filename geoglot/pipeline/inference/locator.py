@@ -1,0 +1,130 @@
+"""The Python face of a trained model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, repeat
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from geoglot.errors import GeoglotError
+from geoglot.pipeline.folders import StrPath
+from geoglot.pipeline.inference.points import Rule
+from geoglot.pipeline.inference.predictor import Predictor
+from geoglot.pipeline.model import Model
+from geoglot.posts import Post
+from geoglot.prediction import FIELDS, Prediction, Predictions
+
+if TYPE_CHECKING:
+    from tensorflow_probability import distributions
+
+Columns = dict[str, list[Any]]
+T = TypeVar("T")
+
+_CHUNK = 8192
+_DECIMALS = {"lat": 4, "lon": 4, "radius_km": 1, "country_probability": 4}
+
+
+class Locator:
+    """Says where texts were written. A missing value (None, NaN, `pandas.NA`) is an empty text.
+
+    `language` and `languages` are the platform's labels. Only the `lang` baselines use them.
+    """
+
+    def __init__(self, model: Model, optimize: Rule = "median") -> None:
+        self.model = model
+        self.predictor = Predictor(model, optimize)
+
+    def locate(self, text: str, language: str | None = None) -> Prediction:
+        return self.locate_many([text], [language])[0]
+
+    def locate_many(
+        self, texts: Iterable[str], languages: Iterable[str | None] | None = None
+    ) -> Predictions:
+        predictions = Predictions()
+        for chunk in _text_chunks(texts, languages):
+            predictions.extend(map(Prediction, *self._columns(*chunk).values()))
+        return predictions
+
+    def locate_posts(self, posts: Iterable[Post]) -> Iterator[tuple[list[Post], Columns]]:
+        """Streams chunks of posts, each with the fields of its predictions as columns."""
+        for chunk in _chunks(posts):
+            texts, languages = [post.text for post in chunk], [post.language for post in chunk]
+            yield chunk, self._columns(_strings(texts), _strings(languages))
+
+    def embed(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        """The features that the heads read, `[texts, width]`, for transfer learning."""
+        return self._stacked(self.predictor.embed, "features", texts)
+
+    def distribution(self, texts: Iterable[str]) -> "distributions.MixtureSameFamily":
+        """The calibrated mixture of each text, in float64, over unit vectors.
+
+        `geoglot.to_vectors` and `geoglot.to_degrees` convert to and from coordinates.
+        """
+        from geoglot.models.distribution import mixture_distribution
+
+        if not self.model.manifest.components:
+            raise GeoglotError("this model has no density over places; train one with a mixture")
+        logits = self._stacked(self.predictor.outputs, "location", texts)
+        logits /= self.predictor.calibration.location_temperature
+        return mixture_distribution(logits, *self.predictor.mixture)
+
+    def _columns(self, texts: tf.Tensor, languages: tf.Tensor) -> Columns:
+        fields = self.predictor.predict(texts, languages)
+        columns: Columns = {name: [None] * len(texts) for name in FIELDS}
+        for name, tensor in fields.items():
+            values = tensor.numpy()
+            if name in _DECIMALS:
+                columns[name] = values.astype(np.float64).round(_DECIMALS[name]).tolist()
+            else:
+                columns[name] = [value.decode() for value in values]
+        return columns
+
+    def _stacked(self, function: Any, name: str, texts: Iterable[str]) -> NDArray[np.float32]:
+        chunks = list(_text_chunks(texts)) or [(_strings([]), _strings([]))]
+        return np.concatenate([function(*chunk)[name] for chunk in chunks])
+
+
+def load(model: StrPath, *, optimize: Rule = "median", precision: str = "float32") -> Locator:
+    """Opens a model folder.
+
+    Args:
+        optimize: Which point to take from the density: the one for the lowest `median` error, for
+            the lowest `mean` error, or of the highest `likelihood`.
+        precision: `bfloat16`, or `auto` for that where it is native, is faster. Its rounding moves
+            some predictions, and depends on which texts share a batch.
+    """
+    return Locator(Model.load(model, precision), optimize)
+
+
+def _chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, _CHUNK)):
+        yield chunk
+
+
+def _text_chunks(
+    texts: Iterable[str], languages: Iterable[str | None] | None = None
+) -> Iterator[tuple[tf.Tensor, tf.Tensor]]:
+    if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
+        raise TypeError(f"expected a list or column of texts, not one {type(texts).__name__}")
+    given = languages is not None
+    for chunk in _chunks(zip(texts, languages if given else repeat(None), strict=given)):
+        chunk_texts, chunk_languages = zip(*chunk, strict=True)
+        yield _strings(chunk_texts), _strings(chunk_languages)
+
+
+def _strings(values: Sequence[object]) -> tf.Tensor:
+    # A lone surrogate goes through as invalid UTF-8, which the graph replaces.
+    encoded = [
+        value.encode(errors="surrogatepass") if isinstance(value, str) else _missing(value)
+        for value in values
+    ]
+    return tf.constant(encoded, tf.string)
+
+
+def _missing(value: object) -> bytes:
+    if value is None or str(value) in ("nan", "<NA>"):
+        return b""
+    raise TypeError(f"a text must be a str, not the {type(value).__name__} {value!r}")

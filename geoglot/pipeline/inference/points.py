@@ -1,0 +1,118 @@
+"""From a mixture to one point and a radius, as graph operations."""
+
+import math
+from typing import Literal, get_args
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from geoglot.earth import EARTH_RADIUS_KM
+from geoglot.models.layers.mixture import component_area, squared_chords
+
+Rule = Literal["median", "mean", "likelihood"]
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+_MOST_STARTS = 1024
+_TALLEST_COMPONENTS = 3
+_CLIMBING_STEPS = {"median": 2, "mean": 4, "likelihood": 8}
+_RADIUS_BINS = 128
+_LOG_CHORD_RANGE = (math.log(0.1 / EARTH_RADIUS_KM), math.log(2.0))
+
+
+class PointRule(tf.Module):
+    """Finds the point x with the most `sum_k weight_k gain_k(x)`. Each rule has its own gain.
+
+    - `likelihood`: the component's density, so x is the mixture's maximum (equation 4).
+    - `median`: the component's mass near x, under a Gaussian window of `near_km`.
+    - `mean`: minus the component's expected distance from x, so x is the geometric median.
+
+    One matrix product scores a fixed set of starting points. From the best, x climbs by mean
+    shift, which for `mean` is Weiszfeld's algorithm.
+    """
+
+    def __init__(
+        self, rule: Rule, directions: tf.Tensor, concentrations: tf.Tensor, near_km: float
+    ) -> None:
+        super().__init__()
+        self.rule = rule
+        self.directions = tf.constant(directions)
+        self.variances = 1 / concentrations
+        self.heights = 1 / component_area(concentrations)
+        if rule == "median":
+            window = (near_km / EARTH_RADIUS_KM) ** 2
+            self.variances += window
+            self.heights = window / self.variances
+        self.starts = tf.gather(self.directions, _spread_out(self.directions.numpy()))
+        self.start_gains = tf.Variable(tf.transpose(self._gains(self.starts)[0]), trainable=False)
+
+    def __call__(self, weights: tf.Tensor) -> tf.Tensor:
+        """Mixture weights `[batch, components]` to unit vectors `[batch, 3]`."""
+        point = tf.gather(self.starts, tf.argmax(weights @ self.start_gains, axis=-1))
+        if self.rule != "mean" and len(self.starts) < len(self.directions):
+            point = self._or_a_tall_component(point, weights)
+        for _ in range(_CLIMBING_STEPS[self.rule]):
+            pulls = weights * self._gains(point)[1]
+            pulls /= tf.reduce_max(pulls, axis=-1, keepdims=True) + 1e-30
+            # The old point settles it if the pulls cancel, or have all underflowed.
+            point = tf.math.l2_normalize(pulls @ self.directions + 1e-5 * point, axis=-1)
+        return point
+
+    def _or_a_tall_component(self, point: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        """A narrow peak can lie between the starting points."""
+        tallest = tf.math.top_k(weights * self.heights, _TALLEST_COMPONENTS).indices
+        points = [point, *tf.unstack(tf.gather(self.directions, tallest), axis=1)]
+        totals = [tf.reduce_sum(weights * self._gains(each)[0], axis=-1) for each in points]
+        return tf.gather(tf.stack(points, 1), tf.argmax(tf.stack(totals, 1), 1), batch_dims=1)
+
+    def _gains(self, points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each component's gain at each point, and how hard it pulls the point towards itself."""
+        squares = squared_chords(points, self.directions)
+        if self.rule == "mean":
+            # A component's own spread adds to its distance: π/2 σ² makes that exact at its centre.
+            squares = tf.minimum(squares + math.pi / 2 * self.variances, 3.99)
+            return -tf.asin(tf.sqrt(squares) / 2), tf.math.rsqrt(squares * (1 - squares / 4))
+        # The floor keeps subnormal numbers, which are slow, out of the products that follow.
+        gains = self.heights * tf.exp(tf.maximum(squares * (-0.5 / self.variances), -40.0))
+        return gains, gains / self.variances
+
+
+def radius_km(
+    points: tf.Tensor,
+    weights: tf.Tensor,
+    directions: tf.Tensor,
+    concentrations: tf.Tensor,
+    level: float,
+) -> tf.Tensor:
+    """About how far from each point the mixture's mass reaches `level`: `[batch]`.
+
+    A component counts as reached at the distance that holds `level` of its own mass. The weighted
+    quantile of those comes from a histogram, since sorting would cost more than the network.
+    """
+    squares = squared_chords(points, directions) - 2 * math.log(1 - level) / concentrations
+    low, high = _LOG_CHORD_RANGE
+    width = (high - low) / _RADIUS_BINS
+    bins = tf.clip_by_value((0.5 * tf.math.log(squares) - low) / width, 0, _RADIUS_BINS - 1e-3)
+    batch = tf.shape(weights)[0]
+    cells = tf.cast(bins, tf.int32) + _RADIUS_BINS * tf.range(batch)[:, None]
+
+    def histogram(values: tf.Tensor) -> tf.Tensor:
+        sums = tf.math.unsorted_segment_sum(values, cells, batch * _RADIUS_BINS)
+        return tf.reshape(sums, [batch, _RADIUS_BINS])
+
+    mass = histogram(weights)
+    crossing = tf.argmax(tf.cumsum(mass, axis=-1) >= level, axis=-1)
+    position = tf.gather(histogram(weights * bins) / (mass + 1e-30), crossing, batch_dims=1)
+    return 2 * EARTH_RADIUS_KM * tf.asin(tf.minimum(tf.exp(low + position * width) / 2, 1.0))
+
+
+def _spread_out(directions: NDArray[np.float32]) -> NDArray[np.int64]:
+    """All the components if they are few. Otherwise a subset that leaves no large gap."""
+    if len(directions) <= _MOST_STARTS:
+        return np.arange(len(directions))
+    chosen, gaps = [0], np.full(len(directions), np.inf)
+    axes = np.ascontiguousarray(directions.T)
+    while len(chosen) < _MOST_STARTS:
+        gaps = np.minimum(gaps, np.square(axes - axes[:, chosen[-1], None]).sum(axis=0))
+        chosen.append(int(gaps.argmax()))
+    return np.array(chosen)

@@ -1,0 +1,106 @@
+"""Strings to predictions in one graph. Python, the commands and the SavedModel all run this."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import tensorflow as tf
+
+from geoglot.earth import EARTH_RADIUS_KM
+from geoglot.errors import GeoglotError
+from geoglot.pipeline.inference.place_names import PlaceNames
+from geoglot.pipeline.inference.points import RULES, PointRule, Rule, radius_km
+from geoglot.pipeline.model import Model
+
+RADIUS_LEVEL = 0.9
+STRINGS = tf.TensorSpec([None], tf.string)
+_BATCH = 256
+
+Fields = dict[str, tf.Tensor]
+
+
+class Predictor:
+    """Graph functions of `text` and `language`, both strings `[batch]`."""
+
+    def __init__(self, model: Model, rule: Rule = "median") -> None:
+        if rule not in RULES:
+            raise GeoglotError(f"cannot optimize {rule!r}; choose from {', '.join(RULES)}")
+        self.model, self.calibration = model, model.manifest.calibration
+        self.place_names = PlaceNames(model.gazetteer)
+        if "location" in model.network.targets:
+            head = model.network.heads["location"]
+            self.mixture = head.directions, head.concentrations
+            self.point_rule = PointRule(rule, *self.mixture, self.calibration.near_km)
+
+    @cached_property
+    def predict(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+        """The fields of a prediction. One that the model has no output for is left out."""
+        return self._over_batches(lambda inputs: self._fields(self.model.network(inputs)))
+
+    @cached_property
+    def outputs(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+        """The network's outputs, before calibration."""
+        return self._over_batches(self.model.network)
+
+    @cached_property
+    def embed(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+        features = self.model.network.features
+        return self._over_batches(
+            lambda inputs: {"features": tf.cast(features(inputs)["features"], tf.float32)}
+        )
+
+    def _fields(self, outputs: Fields) -> Fields:
+        labels, fields = self.model.manifest.labels, {}
+        if "location" in outputs:
+            weights = tf.nn.softmax(outputs["location"] / self.calibration.location_temperature)
+            points = self.point_rule(weights)
+            radius = radius_km(points, weights, *self.mixture, RADIUS_LEVEL)
+            radius *= self.calibration.radius_scales.get(self.point_rule.rule, 1.0)
+            fields |= self.place_names(points)
+            fields["radius_km"] = tf.minimum(radius, math.pi * EARTH_RADIUS_KM)
+        if "country" in outputs:
+            chances = tf.nn.softmax(outputs["country"] / self.calibration.country_temperature)
+            fields["country"] = tf.gather(labels.countries, tf.argmax(chances, axis=-1))
+            fields["country_probability"] = tf.reduce_max(chances, axis=-1)
+        if "language" in outputs:
+            fields["language"] = tf.gather(labels.languages, tf.argmax(outputs["language"], -1))
+        return fields
+
+    def _over_batches(
+        self, function: Callable[[tf.Tensor], Fields]
+    ) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+        """Runs `function` on batches of like length, and returns its results in input order."""
+        front_end = self.model.front_end
+        one_batch = tf.function(function, autograph=False).get_concrete_function(
+            tf.TensorSpec([None, None], tf.int64)
+        )
+
+        @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
+        def run(text: tf.Tensor, language: tf.Tensor) -> Fields:
+            # Some kernels refuse an empty batch, so that gets one empty text, dropped at the end.
+            size = tf.size(text)
+            filler = [[0, tf.cast(size == 0, tf.int32)]]
+            sequences = front_end(
+                *(tf.pad(x, filler, constant_values="") for x in (text, language))
+            )
+            order = tf.argsort(sequences.row_lengths(), stable=True)
+            batches = -(-tf.size(order) // _BATCH)
+
+            def step(number: tf.Tensor, results: dict) -> tuple[tf.Tensor, dict]:
+                chosen = order[number * _BATCH : (number + 1) * _BATCH]
+                fields = one_batch(front_end.pad(tf.gather(sequences, chosen)))
+                return number + 1, {key: results[key].write(number, fields[key]) for key in fields}
+
+            empty = {
+                key: tf.TensorArray(
+                    field.dtype, batches, infer_shape=False, element_shape=field.shape
+                )
+                for key, field in one_batch.structured_outputs.items()
+            }
+            _, results = tf.while_loop(
+                lambda number, _: number < batches, step, (0, empty), parallel_iterations=2
+            )
+            positions = tf.math.invert_permutation(order)[:size]
+            return {key: tf.gather(array.concat(), positions) for key, array in results.items()}
+
+        return run
