@@ -17,10 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    tally = Tally()
-    for post in read_posts(find_sources(args.inputs), read_options(args), tally):
-        sys.stdout.buffer.write(
-            msgspec.json.encode({name: getattr(post, name) for name in _FIELDS}) + b"\n"
-        )
-    sys.stdout.flush()
+    options, tally = read_options(args), Tally()
+    # Bytes, so that the output is UTF-8 whatever the console's code page.
+    output = sys.stdout.buffer
+    for post in read_posts(find_sources(args.inputs), options, tally):
+        output.write(msgspec.json.encode({name: getattr(post, name) for name in _FIELDS}) + b"\n")
+    output.flush()
     print(tally.summary(), file=sys.stderr)

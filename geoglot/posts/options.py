@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from geoglot.errors import GeoglotError
+
 FORMATS = ("json", "csv", "tsv", "vardial", "parquet", "text")
 
 COLUMN_ROLES = {
@@ -30,4 +32,19 @@ class ReadOptions:
     labels: bool = True
     """False neither reads nor checks coordinates and country, so a bad one costs no post."""
     keep_columns: bool = False
-    """Fill `Post.columns` with the input's other columns."""
+    """Fill `Post.columns` with the input's columns, all but `id`."""
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMATS):
+            raise GeoglotError(f"Unknown format {self.format!r}. Use one of {', '.join(FORMATS)}.")
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise GeoglotError(
+                f"Unknown encoding {self.encoding!r}. Use a name such as utf-8, cp1252 or utf-16."
+            ) from None
+
+    @property
+    def named_columns(self) -> dict[str, str]:
+        """The column names that were given, by role."""
+        return {role: name for role in COLUMN_ROLES if (name := getattr(self, f"{role}_column"))}

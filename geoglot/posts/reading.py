@@ -1,72 +1,108 @@
-"""Reads sources into posts."""
+"""Tells each source's format, and streams its posts."""
 
-import csv
-import gzip
-import html
-import json
-import sys
+import re
 from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
 
-from geoglot.earth.boxes import bounds, centre_and_extent
+from geoglot.posts import archives
+from geoglot.posts.content import Content
+from geoglot.posts.formats import delimited, json_posts, lines, parquet
+from geoglot.posts.intake import Intake
 from geoglot.posts.options import ReadOptions
 from geoglot.posts.post import Post
 from geoglot.posts.source import Source
-from geoglot.posts.tally import Tally
+from geoglot.posts.tally import TRUNCATED, Tally
+
+FORMAT_BY_ENDING = {
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+}
+
+_READERS = {
+    "json": json_posts.read,
+    "csv": delimited.read,
+    "tsv": delimited.read,
+    "vardial": lines.read_vardial,
+    "text": lines.read_plain_text,
+}
+_JSON_START = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"|\[\s*\]\s*\Z)')
+_CONTAINERS = re.compile(
+    re.escape(archives.ZIP_SIGNATURE) + rb"|\xd0\xcf\x11\xe0|(?s:.){257}ustar[ \0]"
+)
 
 
 def read_posts(sources: Iterable[Source], options: ReadOptions, tally: Tally) -> Iterator[Post]:
+    """The posts of each source in turn."""
     for source in sources:
         yield from read_source(source, options, tally)
 
 
 def read_source(source: Source, options: ReadOptions, tally: Tally) -> Iterator[Post]:
-    name = source.name.removesuffix(".gz")
-    opener = gzip.open if name != source.name else open
-    path = sys.stdin.fileno() if source.is_stdin else source.path
-    with opener(path, "rt", encoding=options.encoding, newline="\n") as lines:  # type: ignore
-        if name.endswith(".tsv"):
-            posts: Iterator[Post | None] = map(_vardial, lines)
-        elif name.endswith(".csv"):
-            posts = map(_row, csv.DictReader(lines))
-        elif ".json" in name:
-            posts = map(_tweet, lines)
-        else:
-            posts = (Post(line.rstrip("\r\n")) for line in lines)
-        for post in posts:
-            if post is None:
-                tally.skipped["notice"] += 1
-                continue
-            tally.posts += 1
-            tally.located += post.lat is not None
-            yield post
+    """Streams one source, and counts each of its records into `tally`.
+
+    Raises GeoglotError for a file that cannot be understood or is mostly skipped. That may only
+    show at its end, after some posts have been yielded.
+    """
+    intake = Intake(source.name, options, tally)
+    try:
+        yield from filter(None, _read(source, intake))
+    except EOFError:
+        intake.skip(TRUNCATED, "the file ends early, and the rest is lost")
+    except archives.DamageError as error:
+        raise intake.error(f"the archive is damaged ({error}). Fetch or copy it again.") from None
+    except OSError as error:
+        raise intake.error(f"cannot be read: {error.strerror or error}. Check the file.") from None
+    intake.check()
 
 
-def _language(code: str | None) -> str | None:
-    return {"und": None, "in": "id", "iw": "he", "": None}.get(code or "", code)
+def ending(name: str) -> str:
+    """A file name's ending in lower case, before any ending for compression."""
+    path = PurePosixPath(name.lower())
+    return (
+        PurePosixPath(path.stem) if path.suffix in archives.COMPRESSION_ENDINGS else path
+    ).suffix
 
 
-def _vardial(line: str) -> Post:
-    lat, lon, text = line.rstrip("\r\n").split("\t", 2)
-    return Post(text, lat=float(lat), lon=float(lon))
+def _read(source: Source, intake: Intake) -> Iterator[Post | None]:
+    given, by_ending = intake.options.format, FORMAT_BY_ENDING.get(ending(source.name))
+    with source.open() as file:
+        member = source.member
+        start, blocks = archives.peek(member.blocks(file) if member else archives.file_blocks(file))
+        if compression := archives.compression(start):
+            start, blocks = archives.peek(archives.unpacked(blocks, compression))
+        if start.startswith(parquet.SIGNATURE) or (given or by_ending) == "parquet":
+            in_place = not (compression or member or source.is_stdin) and file.seekable()
+            yield from parquet.read(file, intake) if in_place else parquet.read_copy(blocks, intake)
+            return
+        if _CONTAINERS.match(start):
+            raise intake.error(
+                "this is a workbook, or an archive that cannot be read this way. "
+                'Save it as "CSV UTF-8", or unpack it.'
+            )
+        content = Content(blocks, intake)
+        yield from _READERS[given or _format(content, by_ending, intake.options)](content, intake)
+        if content.cut:
+            raise EOFError
 
 
-def _row(row: dict[str, str]) -> Post:
-    lat, lon = (float(row["lat"]), float(row["lon"])) if row.get("lat") else (None, None)
-    country, author = row.get("country") or None, row.get("author") or None
-    return Post(row["text"], row.get("id"), lat, lon, country, _language(row.get("lang")), author)
-
-
-def _tweet(line: str) -> Post | None:
-    tweet = json.loads(line)
-    if "id_str" not in tweet:
-        return None
-    place = tweet.get("place") or {}
-    lat, lon, extent_km = None, None, 0.0
-    if tweet.get("coordinates"):
-        lon, lat = tweet["coordinates"]["coordinates"]
-    elif place.get("bounding_box"):
-        lat, lon, extent_km = centre_and_extent(*bounds(place["bounding_box"]["coordinates"][0]))
-    text = html.unescape(tweet.get("extended_tweet", {}).get("full_text") or tweet["text"])
-    country, language = place.get("country_code") or None, _language(tweet.get("lang"))
-    author = tweet["user"]["id_str"]
-    return Post(text, tweet["id_str"], lat, lon, country, language, author, extent_km)
+def _format(content: Content, by_ending: str | None, options: ReadOptions) -> str:
+    if by_ending == "json" or _JSON_START.match(content.head):
+        return "json"
+    if delimited.is_table(content.first_lines, options):
+        return "csv"
+    if lines.is_vardial(content.first_lines):
+        return "vardial"
+    if by_ending or options.text_column:
+        return "csv"
+    # A file split by size starts in the middle of a record.
+    second_line = content.head.partition(b"\n")[2]
+    return (
+        "json"
+        if content.first_lines[0].endswith("}") and _JSON_START.match(second_line)
+        else "text"
+    )

@@ -1,25 +1,258 @@
-"""Writes predictions."""
+"""Writes predictions as JSON lines, GeoJSON, CSV or Parquet."""
 
-import json
+import csv
+import datetime
+import io
+import itertools
+import os
+import pickle
+import re
+import secrets
 import sys
+import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from os import PathLike
-from typing import IO
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from geoglot.errors import GeoglotError
+
+Row = dict[str, Any]
+
+# A table has these types even where a whole column is None, and these columns if it has no rows.
+_FIELD_KINDS = {
+    "id": "str",
+    "lat": "float",
+    "lon": "float",
+    "radius_km": "float",
+    "place": "str",
+    "country": "str",
+    "country_probability": "float",
+    "language": "str",
+}
+_ROW_GROUP_ROWS = 20_000
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
+_SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
+
+_json = msgspec.json.Encoder(enc_hook=str)
 
 
 class Writer:
-    def __init__(self, file: IO[str]) -> None:
+    """Takes batches of predictions. Get one from `open_writer`."""
+
+    def __init__(self, file: BinaryIO, path: Path | None) -> None:
         self._file = file
+        self._path = path
+        self._carried_names: dict[str, str] = {}
 
     def write(
-        self, fields: Mapping[str, Sequence], columns: Sequence[dict | None] | None = None
+        self, fields: Mapping[str, Sequence | None], columns: Sequence[dict | None] | None = None
     ) -> None:
-        for values in zip(*fields.values(), strict=True):
-            print(json.dumps(dict(zip(fields, values, strict=True))), file=self._file)
+        """Writes a row for each position in `fields`, followed by that post's carried `columns`."""
+        count = max((len(values) for values in fields.values() if values is not None), default=0)
+        filled = [[None] * count if values is None else values for values in fields.values()]
+        rows = [dict(zip(fields, values, strict=True)) for values in zip(*filled, strict=True)]
+        if columns is not None:
+            for row, carried in zip(rows, columns, strict=True):
+                if carried:
+                    for name, value in carried.items():
+                        row[self._output_name(name, fields, carried)] = value
+        with _explained(self._path):
+            self._write_rows(rows)
+
+    def finish(self) -> None:
+        """Writes whatever has to wait for the last row."""
+
+    def close(self) -> None:
+        """Releases what the writer holds besides its file."""
+
+    def _write_rows(self, rows: list[Row]) -> None:
+        self._file.write(_json.encode_lines(rows))
+        self._file.flush()
+
+    def _output_name(self, name: str, fields: Mapping, siblings: Mapping) -> str:
+        """A carried column's name, kept apart from the fields even where case is ignored."""
+        if name not in self._carried_names:
+            output, taken = name, {*self._carried_names.values(), *siblings.keys() - {name}}
+            while output.lower() in fields or output in taken:
+                output = f"input_{output}"
+            self._carried_names[name] = output
+        return self._carried_names[name]
+
+
+class _GeoJsonWriter(Writer):
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        super().__init__(file, path)
+        file.write(b'{"type":"FeatureCollection","features":[')
+        self._separator = b"\n"
+
+    def _write_rows(self, rows: list[Row]) -> None:
+        for row in rows:
+            position = [row.get("lon"), row.get("lat")]
+            geometry = None if None in position else {"type": "Point", "coordinates": position}
+            feature = {"type": "Feature", "geometry": geometry, "properties": row}
+            self._file.write(self._separator + _json.encode(feature))
+            self._separator = b",\n"
+
+    def finish(self) -> None:
+        self._file.write(b"\n]}\n")
+
+
+class _TableWriter(Writer):
+    """A table states its columns first, and the last row may add one, so rows wait on disk."""
+
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        super().__init__(file, path)
+        self._spool = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115 - see `close`
+        self._batches = 0
+        self._kinds: dict[str, set[str]] = defaultdict(set)
+
+    def close(self) -> None:
+        with suppress(OSError):  # its unwritten rows no longer matter
+            self._spool.close()
+
+    def _write_rows(self, rows: list[Row]) -> None:
+        for row in rows:
+            for name, value in row.items():
+                self._kinds[name].add(_kind(value))
+        pickle.dump(rows, self._spool)
+        self._batches += 1
+
+    def _names(self) -> list[str]:
+        return list(self._kinds or _FIELD_KINDS)
+
+    def _rows(self) -> Iterator[Row]:
+        self._spool.seek(0)
+        for _ in range(self._batches):
+            yield from pickle.load(self._spool)
+
+
+def _kind(value: object) -> str:
+    match value:
+        case int() if abs(value) > 2**53:  # an id, which a float would round
+            return "long" if abs(value) < 2**63 else "str"
+        case datetime.datetime():
+            return "zoned time" if value.tzinfo else "local time"
+    return type(value).__name__
+
+
+class _CsvWriter(_TableWriter):
+    def finish(self) -> None:
+        text, names = io.TextIOWrapper(self._file, "utf-8", newline=""), self._names()
+        table = csv.writer(text)
+        table.writerow(map(_csv_cell, names))
+        table.writerows([_csv_cell(row.get(name)) for name in names] for row in self._rows())
+        text.detach()
+
+
+def _csv_cell(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if value is None or isinstance(value, int | float):
+        return value
+    text = _as_text(value)
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, dict | list | tuple | bool):
+        return _json.encode(value).decode()
+    return str(value)
+
+
+class _ParquetWriter(_TableWriter):
+    def finish(self) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        schema = pa.schema([(name, self._arrow_type(name)) for name in self._names()])
+        rows = self._rows()
+        with pq.ParquetWriter(self._file, schema) as table:
+            while group := list(itertools.islice(rows, _ROW_GROUP_ROWS)):
+                columns = [[row.get(name) for row in group] for name in schema.names]
+                for at, kind in enumerate(schema.types):
+                    if kind == pa.string():
+                        columns[at] = [v if v is None else _as_text(v) for v in columns[at]]
+                table.write_table(pa.table(columns, schema=schema))
+
+    def _arrow_type(self, name: str) -> Any:
+        """The type that holds all of a column's values exactly; failing that, text."""
+        import pyarrow as pa
+
+        kinds = self._kinds.get(name, set()) - {"NoneType"} or {_FIELD_KINDS.get(name, "str")}
+        choices = (
+            ({"bool"}, pa.bool_()),
+            ({"int", "long"}, pa.int64()),
+            ({"int", "float"}, pa.float64()),
+            ({"bytes"}, pa.binary()),
+            ({"date"}, pa.date32()),
+            ({"local time"}, pa.timestamp("us")),
+            ({"zoned time"}, pa.timestamp("us", "UTC")),
+        )
+        return next((arrow_type for holds, arrow_type in choices if kinds <= holds), pa.string())
+
+
+_WRITERS = {
+    ".jsonl": Writer,
+    ".csv": _CsvWriter,
+    ".parquet": _ParquetWriter,
+    ".geojson": _GeoJsonWriter,
+}
 
 
 @contextmanager
-def open_writer(path: str | PathLike, *, overwrite: bool) -> Iterator[Writer]:
-    with nullcontext(sys.stdout) if path == "-" else open(path, "w" if overwrite else "x") as file:
-        yield Writer(file)
+def open_writer(path: str | os.PathLike, *, overwrite: bool) -> Iterator[Writer]:
+    """A writer for the format that `path` ends in, or for JSON lines on standard output if "-".
+
+    The file gets its name only when the block ends without an error.
+    """
+    if os.fspath(path) == "-":
+        sys.stdout.flush()
+        yield Writer(sys.stdout.buffer, None)
+        return
+    target = Path(path)
+    writer_class = _WRITERS.get(target.suffix.lower())
+    if writer_class is None:
+        raise GeoglotError(f"Cannot tell the format of {path}. End it in {', '.join(_WRITERS)}.")
+    partial = target.with_name(f".geoglot-{secrets.token_hex(4)}.partial")
+    with ExitStack() as stack:
+        with _explained(target):
+            _check_target(target, overwrite)
+            file = partial.open("xb")
+            stack.callback(_discard, file, partial)
+            writer = stack.enter_context(closing(writer_class(file, target)))
+        yield writer
+        with _explained(target):
+            writer.finish()
+            file.close()
+            _check_target(target, overwrite)
+            partial.replace(target)
+
+
+def _check_target(target: Path, overwrite: bool) -> None:
+    if not target.parent.is_dir():
+        raise GeoglotError(f"There is no local folder {target.parent}. Create it, or use another.")
+    if target.is_dir():
+        raise GeoglotError(f"{target} is a folder. Give the name of a file.")
+    if target.exists() and not overwrite:
+        raise GeoglotError(f"{target} exists. Use another name, or replace it with --overwrite.")
+
+
+def _discard(file: BinaryIO, partial: Path) -> None:
+    with suppress(OSError):  # a full disk must not hide the error that says so
+        file.close()
+    partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(target: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if target is None:
+            raise
+        raise GeoglotError(
+            f"Cannot write {target}: {error.strerror or error}. Check its folder and free space."
+        ) from None
