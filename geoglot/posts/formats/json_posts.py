@@ -25,6 +25,8 @@ Record = dict[str, Any]
 # The fields under which an API's answer lists its posts.
 _PAGE_FIELDS = ("data", "statuses", "results", "tweets", "feed", "posts", "records")
 _LOCATION_FIELDS = ("coordinates", "geo", "place")
+# Platforms put objects in these fields, so a string in one marks a flat export.
+_OBJECT_FIELDS = ("user", "author", *_LOCATION_FIELDS)
 
 
 def read(content: Content, intake: Intake) -> Iterator[Post | None]:
@@ -121,7 +123,7 @@ class _RecordReader:
             return None
         if twitter.is_raw_v1(record) and not (named and has_label_columns):
             return twitter.read_v1
-        if has_label_columns:
+        if has_label_columns or any(isinstance(record.get(name), str) for name in _OBJECT_FIELDS):
             return None
         if twitter.is_snscrape(record):
             return twitter.read_snscrape

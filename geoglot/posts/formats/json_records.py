@@ -56,6 +56,8 @@ def parse(record: bytes, text: str) -> Any:
 
 def _from_mongo(value: dict[str, Any]) -> Any:
     """The plain value of one of mongoexport's typed wrappers."""
+    if len(value) != 1:
+        return value
     match value:
         case {"$numberLong": str(digits)} | {"$numberInt": str(digits)}:
             return int(digits)

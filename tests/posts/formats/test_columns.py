@@ -30,6 +30,11 @@ def test_named_columns_win_over_usual_ones(read, read_one):
     assert read_one({"text": "no", "Satz": "hi", "x": 2.5, "y": 48.5}, **named) == expected
 
 
+def test_a_flat_export_with_the_field_names_of_a_tweet_is_a_row(read_one):
+    post = read_one({"id_str": "1", "text": "hi", "user": "ana", "place": "Paris"})
+    assert post == Post("hi", "1", author="ana")
+
+
 def test_naming_the_text_column_leaves_tweets_whole(read_one):
     assert read_one(tweet(coordinates=point(2, 48)), text_column="text").lat == 48
 
