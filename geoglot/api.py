@@ -37,6 +37,7 @@ def train(
     ModelManifest.check_free(out, overwrite)
     with ExitStack() as cleanup:
         dataset = inputs if isinstance(inputs, Dataset) else _dataset(inputs, options, cleanup)
+        cleanup.enter_context(dataset.naming_corrupt_shards())
         train_on_dataset(
             dataset, out, architecture, settings, seed=seed, precision=precision, progress=progress
         )

@@ -76,7 +76,7 @@ def prepare(
         write_file(folder, TABLE_FILE, table.to_bytes())
         tally, summaries = _Job(folder, plan, options or ReadOptions()).run(sources, beam_options)
         log.info(tally.summary())
-        manifest = _manifest(tally, summaries, plan, table)
+        manifest = manifest_of(tally, summaries, plan, table)
         manifest.write(folder)
     dataset = Dataset.open(out)
     log.info(dataset.summary())
@@ -143,7 +143,7 @@ def _report_name(key: tuple[str, int]) -> str:
     return "{}-{:05d}".format(*key)
 
 
-def _manifest(
+def manifest_of(
     tally: Tally, summaries: list[ShardSummary], plan: ShardPlan, table: EncodingTable
 ) -> DatasetManifest:
     written = sum(summary.shard.posts for summary in summaries)

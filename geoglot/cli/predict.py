@@ -1,6 +1,7 @@
 """Write a prediction for every post."""
 
 import argparse
+import dataclasses
 
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
@@ -11,10 +12,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_model(parser)
     add_output(parser, "FILE", ".jsonl, .csv, .parquet or .geojson; - prints JSON lines")
+    parser.add_argument(
+        "--keep-columns", action="store_true", help="carry the input's other columns along"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    options = read_options(args)
+    options = dataclasses.replace(read_options(args), keep_columns=args.keep_columns)
     geoglot.predict(
         args.inputs, load_locator(args), args.out, options=options, overwrite=args.overwrite
     )

@@ -29,7 +29,8 @@ class Architecture(ABC):
         epochs: The most passes over the data. None fits it to the size of the data.
         batch_size: Posts in a step, over all devices. None fits it to the size of the data.
         patience: Epochs without a better validation loss before training stops.
-        average_weights: Keep a moving average of the weights, over about an epoch, as the model.
+        average_weights: Keep an average of the recent weights as the model.
+        input_dropout: The share of a text's rows, words or n-grams left out, in training.
         centres: The mixture's centres: `fitted` to the data, or the most populous `cities`.
         components: How many. None is 10,000 cities, or a number fitted to the size of the data.
         train_centres: Learn each component's mean direction and concentration too.
@@ -43,6 +44,7 @@ class Architecture(ABC):
     batch_size: Count | None = None
     patience: Count = 3
     average_weights: bool = True
+    input_dropout: Share = 0.0
     centres: Literal["fitted", "cities"] = "fitted"
     components: Annotated[int, Meta(ge=1, le=30_000)] | None = None
     train_centres: bool = False

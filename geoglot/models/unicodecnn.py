@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from geoglot.models.architecture import Architecture, Count, Labels, Share
 from geoglot.models.hardware import on_tensorflow_cpu
-from geoglot.models.layers.padded_sequence import PaddedSequence
-from geoglot.models.layers.row_convolution import RowConvolution
+from geoglot.models.layers.padded_sequences import PaddedSequences
+from geoglot.models.layers.windows import Convolution, RowConvolution, max_pooling
 
 KERNEL_WIDTHS = (7, 7, 3, 3, 3, 3)
 POOLED = (True, True, False, False, False, True)
@@ -67,10 +67,9 @@ class UnicodeCNN(keras.layers.Layer):
         self.sizes = sizes
         first, *others = KERNEL_WIDTHS
         self.convolutions = [
-            RowConvolution(sizes.channels, first, sizes.encoding_size, on_tensorflow_cpu()),
-            *(layers.Conv1D(sizes.channels, width, **_RELU) for width in others),
+            RowConvolution(sizes.encoding_size, sizes.channels, first, on_tensorflow_cpu()),
+            *(Convolution(sizes.channels, sizes.channels, width) for width in others),
         ]
-        self.pooling = layers.MaxPooling1D(POOL_WIDTH)
         self.language_estimator = (
             [*_hidden_pair(sizes.language_units, sizes.dropout), layers.Dense(languages)]
             if languages
@@ -79,15 +78,15 @@ class UnicodeCNN(keras.layers.Layer):
         self.feature_mixing = _hidden_pair(sizes.mixing_units, sizes.dropout)
 
     def call(self, rows: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
-        sequence = PaddedSequence(rows, ops.zeros((1, 1), "int64"), self.sizes.rows)
+        sequence = PaddedSequences.of(rows, self.sizes.rows)
         for convolution, width, pooled in zip(
             self.convolutions, KERNEL_WIDTHS, POOLED, strict=True
         ):
             sequence = sequence.slide(convolution, width)
             if pooled:
-                sequence = sequence.slide(self.pooling, POOL_WIDTH, stride=POOL_WIDTH)
+                sequence = sequence.slide(max_pooling, POOL_WIDTH, stride=POOL_WIDTH)
         flat_size = sequence.length * self.sizes.channels
-        patterns = ops.reshape(sequence.first(sequence.length), (-1, flat_size))
+        patterns = ops.reshape(sequence.in_full(), (-1, flat_size))
 
         outputs = {}
         if self.language_estimator:
@@ -95,9 +94,6 @@ class UnicodeCNN(keras.layers.Layer):
             patterns = ops.concatenate([patterns, ops.softmax(outputs["language"])], axis=-1)
         outputs["features"] = _chain(self.feature_mixing, patterns, training)
         return outputs
-
-
-_RELU = {"activation": "relu", "kernel_initializer": "he_uniform"}
 
 
 def _hidden_pair(units: int, dropout: float) -> list[layers.Layer]:

@@ -32,7 +32,7 @@ class Calibration(msgspec.Struct, frozen=True):
     location_temperature: float = 1.0
     country_temperature: float = 1.0
     near_km: float = 50.0
-    radius_scales: dict[str, float] = {}
+    radius_scales: dict[str, float] = msgspec.field(default_factory=dict)
 
 
 class ModelManifest(Manifest, frozen=True, tag="geoglot model"):
@@ -44,7 +44,7 @@ class ModelManifest(Manifest, frozen=True, tag="geoglot model"):
     labels: Labels
     components: int
     calibration: Calibration = Calibration()
-    training: dict[str, Any] = {}
+    training: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def unpack_rows(packed: KerasTensor, encoding_size: int) -> KerasTensor:
 
     def one_of(columns: int, shift: int, bits: int) -> KerasTensor:
         number = ops.bitwise_and(ops.right_shift(packed, shift), 2**bits - 1)
-        return ops.equal(number, ops.arange(1, columns + 1, dtype="int64"))
+        return ops.equal(ops.cast(number, "int32"), ops.arange(1, columns + 1, dtype="int32"))
 
     groups = [
         flags(CATEGORY_BIT, LATIN_BIT),

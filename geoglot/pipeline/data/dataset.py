@@ -1,6 +1,8 @@
 """A dataset folder: shards of records, the encoding table and a manifest."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -84,8 +86,8 @@ class Dataset:
         size = sum(shard.size_bytes for shard in manifest.shards) / manifest.written
         skipped = "".join(f"; {count:,} skipped ({why})" for why, count in manifest.skipped.items())
         return (
-            f"Prepared {self.posts('train'):,} training and {self.posts('validation'):,} validation "
-            f"posts in {len(manifest.shards)} shards, {size:.0f} bytes a post{skipped}."
+            f"Prepared {self.posts('train'):,} training and {self.posts('validation'):,} "
+            f"validation posts in {len(manifest.shards)} shards, {size:.0f} bytes a post{skipped}."
         )
 
     def serialized(self, split: Split, seed: int | None = None) -> tf.data.Dataset:
@@ -102,3 +104,17 @@ class Dataset:
     def sample(self, split: Split, posts: int) -> Records:
         """Up to `posts` records of a split that has some. Shards are shuffled: any will do."""
         return parse(self.serialized(split).take(posts).batch(posts).get_single_element())
+
+    @contextmanager
+    def naming_corrupt_shards(self) -> Iterator[None]:
+        """TensorFlow notices a bad checksum, but does not say in which file."""
+        try:
+            yield
+        except tf.errors.DataLossError:
+            for shard in self.manifest.shards:
+                path = os.path.join(self.folder, shard.file)
+                try:
+                    tf.data.TFRecordDataset(path, COMPRESSION).reduce(0, lambda count, _: count + 1)
+                except tf.errors.DataLossError:
+                    raise GeoglotError(f"shard {path} is corrupt; copy or make it again") from None
+            raise

@@ -17,8 +17,8 @@ class FrontEnd(tf.Module, ABC):
     and that the model folder keeps.
     """
 
-    step_multiple: ClassVar[int] = 1
-    """Batches are padded to a multiple of this many steps."""
+    batches_sorted_together: ClassVar[int] = 1
+    """More than 1 trains on batches of like length, for a network that spends work on padding."""
 
     def __init__(self, architecture: Any, labels: Labels, state: bytes) -> None:
         super().__init__()
@@ -37,7 +37,6 @@ class FrontEnd(tf.Module, ABC):
 
     def pad(self, sequences: tf.RaggedTensor) -> tf.Tensor:
         """The network's input: int64 `[batch, steps]`, padded with 0, with at least one step."""
-        longest = tf.maximum(tf.reduce_max(sequences.row_lengths()), 1)
-        steps = -(-longest // self.step_multiple) * self.step_multiple
+        steps = tf.maximum(tf.reduce_max(sequences.row_lengths()), 1)
         padded = sequences.to_tensor(shape=tf.stack([sequences.nrows(), steps]))
         return tf.ensure_shape(padded, [None, None])

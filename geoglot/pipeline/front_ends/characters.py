@@ -14,10 +14,6 @@ from geoglot.pipeline.front_ends.base import FrontEnd
 
 
 class Characters(FrontEnd):
-    # Two poolings make 9 rows one step. Rounding to it costs little, and keeps few the shapes that
-    # the convolution library compiles and caches kernels for.
-    step_multiple = 9
-
     def __init__(self, architecture: Small, labels: Labels, state: bytes) -> None:
         super().__init__(architecture, labels, state)
         self.rows = architecture.rows

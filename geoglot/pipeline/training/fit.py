@@ -13,6 +13,7 @@ from geoglot.models.architecture import Architecture
 from geoglot.models.network import Network
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.front_ends import FrontEnd
+from geoglot.pipeline.training.averaging import AverageWeights
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.optimizers import FusedAdam
 
@@ -63,17 +64,13 @@ def fit(
     held_out = min(dataset.posts("validation"), VALIDATION_POSTS) // replicas * replicas
 
     with strategy.scope():
-        optimizer = FusedAdam(
-            architecture.learning_rate,
-            use_ema=architecture.average_weights,
-            ema_momentum=1 - 1 / min(schedule.steps_per_epoch, 2000),
-        )
+        optimizer = FusedAdam(architecture.learning_rate)
         # XLA would compile once for each batch length, and on a CPU its code is slower anyway.
         network.compile(optimizer, network.multitask_losses(), jit_compile=False)
 
     callbacks = [_StopWhenNotFinite(), keras.callbacks.TensorBoard(logs, write_graph=False)]
     if architecture.average_weights:
-        callbacks.append(keras.callbacks.SwapEMAWeights(swap_on_epoch=True))
+        callbacks.append(AverageWeights(interval=min(schedule.steps_per_epoch // 16 + 1, 50)))
     validation = None
     if held_out:
         validation = batcher.one_pass(dataset.serialized("validation").take(held_out))
@@ -85,7 +82,7 @@ def fit(
         )
     with contextlib.redirect_stdout(sys.stderr):
         history = network.fit(
-            batcher.endless(dataset.serialized("train", seed), seed),
+            batcher.endless(dataset.serialized("train", seed), seed, architecture.input_dropout),
             epochs=schedule.epochs,
             steps_per_epoch=schedule.steps_per_epoch,
             validation_data=validation,

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 import keras
 import msgspec
 import numpy as np
-import tensorflow as tf
 
 from geoglot.earth.gazetteer import build_gazetteer
 from geoglot.errors import GeoglotError
@@ -47,7 +46,7 @@ def train_on_dataset(
         )
     keras.utils.set_random_seed(seed)
     front_end = front_end_of(architecture).fit(architecture, dataset, seed)
-    centres = _centres(architecture, dataset, seed)
+    centres = starting_centres(architecture, dataset, seed)
     components = len(centres.directions) if centres else 0
     strategy = distribution_strategy()
     with strategy.scope(), computing_in(precision):
@@ -61,12 +60,9 @@ def train_on_dataset(
             f"Training {name}: {network.count_params():,} weights, {components:,} components, "
             f"{network.compute_dtype}, {strategy.num_replicas_in_sync} device(s). Logs: {logs}"
         )
-        try:
-            losses = fit(
-                network, architecture, front_end, dataset, seed=seed, logs=logs, progress=progress
-            )
-        except tf.errors.DataLossError as error:
-            raise GeoglotError(f"a shard of {dataset.folder} is corrupt; make it again") from error
+        losses = fit(
+            network, architecture, front_end, dataset, seed=seed, logs=logs, progress=progress
+        )
 
         # This copy has no optimizer to save, lives on one device, and computes as predictions will.
         with computing_in("float32"):
@@ -88,6 +84,7 @@ def train_on_dataset(
             "posts": dataset.posts("train"),
             "validation_posts": dataset.posts("validation"),
             "seed": seed,
+            "devices": strategy.num_replicas_in_sync,
             "precision": network.compute_dtype,
             "seconds": round(time.monotonic() - started),
             "losses": losses,
@@ -96,7 +93,7 @@ def train_on_dataset(
         dataclasses.replace(model, manifest=manifest).save(folder)
 
 
-def _centres(architecture: Architecture, dataset: Dataset, seed: int) -> Centres | None:
+def starting_centres(architecture: Architecture, dataset: Dataset, seed: int) -> Centres | None:
     """None if the posts have countries only. The model then has no location head."""
     targets, known = places(dataset.sample("train", _POSTS_FOR_CENTRES))
     targets = targets[known].numpy().astype(np.float64)

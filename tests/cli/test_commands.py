@@ -1,0 +1,88 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from geoglot.cli.main import main
+
+
+def in_new_process(*arguments):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def test_importing_geoglot_and_asking_for_help_do_not_load_tensorflow_or_beam():
+    code = (
+        "import sys, geoglot.cli.main as cli; cli._parser().format_help(); "
+        "print({'tensorflow', 'keras', 'apache_beam'} & set(sys.modules))"
+    )
+    assert in_new_process("-c", code).stdout == "set()\n"
+
+
+def test_the_demo_runs_every_step_without_log_noise(tmp_path):
+    out = tmp_path / "demo"
+    run = in_new_process("-m", "geoglot", "demo", "--posts", 300, "--epochs", 1, "--out", out)
+    assert run.returncode == 0, run.stderr
+    assert "synthetic" in run.stdout
+    assert "9 times in 10" in run.stdout
+    assert (out / "serving/1/saved_model.pb").exists()
+    ours = ("Read ", "Prepared ", "Training ", "Epoch ", "Saved ", *"0123456789")
+    assert [line for line in run.stderr.splitlines() if not line.startswith(ours)] == []
+
+
+def test_predict_writes_a_row_for_every_post_in_order(model, locator, tmp_path):
+    posts, out = tmp_path / "posts.csv", tmp_path / "places.csv"
+    posts.write_text(
+        "id,text,lat,lon,topic\n007,大阪に着いた,999,0,travel\n8,,,,none\n9,=1+1,,,sums\n"
+    )
+    assert main(["predict", str(posts), "--model", model, "--out", str(out), "--keep-columns"]) == 0
+    rows = list(csv.DictReader(out.read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["id"], row["topic"]) for row in rows] == [
+        ("007", "travel"),
+        ("8", "none"),
+        ("9", "sums"),
+    ]
+    assert float(rows[0]["lat"]) == pytest.approx(locator.locate("大阪に着いた").lat, abs=1e-3)
+    assert float(rows[1]["radius_km"]) > 1000
+    assert rows[2]["text"] == "'=1+1"
+
+
+def test_locate_prints_the_fields_of_the_contract(model, capsys):
+    assert main(["locate", "大阪に着いた", "--model", model, "--json", "--optimize", "mean"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer["country"] == "JP"
+    assert {"id", "lat", "lon", "radius_km", "place", "country_probability", "language"} < set(
+        answer
+    )
+
+
+def test_evaluate_prints_json_or_a_table(model, unseen_tweets, capsys):
+    command = ["evaluate", str(unseen_tweets), "--model", model]
+    assert main([*command, "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["posts"] == sum(each["posts"] for each in figures["by_language"].values()) == 600
+    assert list(figures["accuracy_at_km"]) == ["50", "100", "500", "1000", "2000", "3000"]
+    assert main(command) == 0
+    assert f"{figures['mean_km']:,.1f}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("prepare missing.jsonl --out d", "missing.jsonl does not exist"),
+        ("train missing.jsonl --out m --set rowz=3", "no setting 'rowz'"),
+        ("locate hello --model .", "not a geoglot model"),
+        ("export . --out serving", "not a geoglot model"),
+    ],
+)
+def test_a_mistake_gets_one_line(command, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(command.split()) == 1
+    out, error = capsys.readouterr()
+    assert (out, error.count("\n")) == ("", 1)
+    assert message in error
+    assert not list(tmp_path.iterdir())

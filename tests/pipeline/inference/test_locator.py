@@ -1,0 +1,72 @@
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import geoglot
+from geoglot import GeoglotError
+
+
+def test_a_prediction_is_frozen_and_right(locator):
+    prediction = locator.locate("大阪は今日も雨")
+    assert (prediction.country, prediction.language) == ("JP", "ja")
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        prediction.lat = 0
+
+
+def test_a_column_with_gaps_goes_in_and_a_data_frame_comes_out(locator):
+    texts = pd.Series(["Grüße aus Berlin", None, np.nan, pd.NA, ""], dtype=object)
+    predictions = locator.locate_many(texts)
+    assert len(set(predictions[1:])) == 1
+    assert predictions.to_pandas().equals(pd.DataFrame(predictions))
+    assert predictions.to_pandas()["country"][0] == "DE"
+    assert locator.locate_many(iter([])) == []
+
+
+@pytest.mark.parametrize("texts", ["one text", [7], pd.DataFrame({"text": ["a"]})])
+def test_what_is_not_a_list_of_texts_is_refused(locator, texts):
+    with pytest.raises(TypeError, match="text"):
+        locator.locate_many(texts)
+
+
+def test_the_distribution_peaks_where_the_likelihood_rule_points(model):
+    locator = geoglot.load(model, optimize="likelihood")
+    best = locator.locate("Привет из города Москва")
+    distribution = locator.distribution(["Привет из города Москва"])
+    peak = distribution.log_prob(geoglot.to_vectors(best.lat, best.lon))
+    assert peak >= np.max(distribution.log_prob(distribution.sample(500, seed=(0, 0)))) - 0.05
+
+
+def test_exports_are_numbered(model, tmp_path):
+    (tmp_path / "9").mkdir()
+    assert geoglot.export(model, tmp_path) == str(tmp_path / "10")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["10", "9"]
+
+
+def test_what_is_not_a_model_is_named(dataset, tmp_path):
+    for folder, cause in [
+        (tmp_path / "missing", "does not exist"),
+        (tmp_path, "no readable manifest.json"),
+        (dataset.folder, "it is a geoglot dataset"),
+    ]:
+        with pytest.raises(GeoglotError, match=f"is not a geoglot model: .*{cause}"):
+            geoglot.load(folder)
+
+
+@pytest.mark.parametrize("file", ["network.weights.h5", "front-end.npz", "gazetteer.npz"])
+def test_a_cut_file_is_reported(model, tmp_path, file):
+    copy = Path(shutil.copytree(model, tmp_path / "model"))
+    (copy / file).write_bytes((copy / file).read_bytes()[:1000])
+    with pytest.raises(GeoglotError, match="is damaged"):
+        geoglot.load(copy)
+
+
+def test_a_later_format_is_refused(model, tmp_path):
+    manifest = json.loads(Path(model, "manifest.json").read_text()) | {"format_version": 99}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(GeoglotError, match=r"format version 99.*upgrade"):
+        geoglot.load(tmp_path)
