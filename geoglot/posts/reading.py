@@ -30,7 +30,7 @@ _READERS = {
     "vardial": lines.read_vardial,
     "text": lines.read_plain_text,
 }
-_JSON_START = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"|\[\s*\]\s*\Z)')
+_JSON_START = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\]\s*\Z)')
 _CONTAINERS = re.compile(
     re.escape(archives.ZIP_SIGNATURE) + rb"|\xd0\xcf\x11\xe0|(?s:.){257}ustar[ \0]"
 )
@@ -93,11 +93,18 @@ def _read(source: Source, intake: Intake) -> Iterator[Post | None]:
 def _format(content: Content, by_ending: str | None, options: ReadOptions) -> str:
     if by_ending == "json" or _JSON_START.match(content.head):
         return "json"
-    if delimited.is_table(content.first_lines, options):
+    first_lines = content.first_lines
+    if delimited.has_header(first_lines, options):
         return "csv"
-    if lines.is_vardial(content.first_lines):
+    if lines.is_vardial(first_lines):
         return "vardial"
-    if by_ending or options.text_column:
+    if by_ending == "csv" or options.text_column or delimited.has_columns(first_lines):
+        return "csv"
+    # A TSV with neither a header nor columns is what a VarDial test set looks like.
+    if by_ending == "tsv" and (
+        delimited.is_text_header(first_lines[0])
+        or 2 * sum("\t" in line for line in first_lines) >= max(1, sum(map(bool, first_lines)))
+    ):
         return "csv"
     # A file split by size starts in the middle of a record.
     second_line = content.head.partition(b"\n")[2]

@@ -27,6 +27,13 @@ EMPTY_TEXT = "empty text"
 NULL_ISLAND = "(0, 0) is not a place, ignored"
 UNKNOWN_COUNTRY = "unknown country, ignored"
 UNKNOWN_LANGUAGE = "not a language code, ignored"
+MAYBE_NOT_NAMIBIA = "country NA read as Namibia; empty the cell if it means no value"
+MAYBE_HEADER = "first line read as a post; if it is a header, use --format csv"
+MAYBE_SWAPPED = "in its country only if latitude and longitude are swapped"
+UNREAD_LOCATION = (
+    "coordinates not read; name them with --lat-column and --lon-column, "
+    "--latlon-column or --lonlat-column"
+)
 ROUNDED_ID = "id has lost digits to a spreadsheet or a float"
 
 

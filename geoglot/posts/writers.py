@@ -1,4 +1,4 @@
-"""Writes predictions as JSON lines, GeoJSON, CSV or Parquet."""
+"""Writes predictions as JSON lines, GeoJSON, CSV, Parquet or a VarDial submission."""
 
 import csv
 import datetime
@@ -101,6 +101,20 @@ class _GeoJsonWriter(Writer):
         self._file.write(b"\n]}\n")
 
 
+class _VarDialWriter(Writer):
+    """Latitude and longitude alone. The scorer pairs line n with line n of the gold file."""
+
+    def _write_rows(self, rows: list[Row]) -> None:
+        for row in rows:
+            lat, lon = row.get("lat"), row.get("lon")
+            if lat is None or lon is None:
+                raise GeoglotError(
+                    f"{self._path} would be a VarDial submission, which needs coordinates for "
+                    "every post. Use a model that predicts them, or end the name in .csv."
+                )
+            self._file.write(f"{lat}\t{lon}\n".encode())
+
+
 class _TableWriter(Writer):
     """A table states its columns first, and the last row may add one, so rows wait on disk."""
 
@@ -199,6 +213,7 @@ _WRITERS = {
     ".csv": _CsvWriter,
     ".parquet": _ParquetWriter,
     ".geojson": _GeoJsonWriter,
+    ".tsv": _VarDialWriter,
 }
 
 

@@ -144,3 +144,16 @@ def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path):
     with pytest.raises(GeoglotError, match="exists"), open_writer(path, overwrite=False):
         path.write_text("theirs")
     assert path.read_text() == "theirs"
+
+
+def test_tsv_is_a_vardial_submission(tmp_path):
+    path = tmp_path / "out.tsv"
+    with open_writer(path, overwrite=False) as writer:
+        writer.write(FIELDS, [{"text": "two\nlines"}, None])
+    assert path.read_bytes() == b"-22.5\t17.5\n48.5\t-2.5\n"
+
+
+def test_a_submission_needs_coordinates(tmp_path):
+    with pytest.raises(GeoglotError, match="needs coordinates"):
+        write(tmp_path / "out.tsv", [{"lat": None, "lon": None, "country": ["FR"]}])
+    assert list(tmp_path.iterdir()) == []

@@ -1,6 +1,7 @@
 """CSV and TSV with a header, as programs, spreadsheets and people write them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ _DELIMITERS = ",\t;|"
 # A table of one column has no delimiter, and a spreadsheet leaves its commas unquoted. Content
 # never yields a surrogate, so this one splits nothing.
 _NO_DELIMITER = "\ud800"
+
+_STARTS_WITH_POINT = re.compile(r"(-?\d{1,3}\.\d+[,;]){2}")
 
 Line = tuple[int, str]
 
@@ -47,6 +50,9 @@ class _Dialect:
         """The fields of a line whose quotes may belong to its text, or None if that is unclear."""
         if (cells := self.parse([line])) is not None:
             return cells
+        # Spark and R's write.table escape a quote with a backslash.
+        if '\\"' in line and (cells := self.parse([line.replace('\\"', '""')])) is not None:
+            return cells
         cells = self.split(line)
         if self.delimiter == "\t":  # often written with no quoting at all
             return cells
@@ -58,29 +64,46 @@ class _Dialect:
 class _Header:
     line: int
     dialect: _Dialect
-    roles: int
-    width: int
+    names: list[str]
+    roles: frozenset[str]
+    fits: bool
+    """Whether at least half of the rows that follow are as wide as it is."""
 
 
-def is_table(first_lines: list[str], options: ReadOptions) -> bool:
+def has_header(first_lines: list[str], options: ReadOptions) -> bool:
     """Whether there is a header that no line of plain text would be mistaken for."""
     header = _find_header(first_lines, options)
-    if header is None or header.width < 2:
+    if header is None:
         return False
-    rows = [line for line in first_lines[header.line :] if line.strip()]
-    fitting = sum(len(header.dialect.parse([row]) or ()) == header.width for row in rows)
-    return header.roles > 1 or (not header.dialect.padded and 2 * fitting > len(rows))
+    if len(header.names) == 1:
+        return first_lines[header.line - 1].startswith('"')
+    several, unlike_prose = len(header.roles) > 1, not header.dialect.padded
+    if header.fits:
+        return several or unlike_prose
+    return several and unlike_prose and not "".join(first_lines[: header.line - 1]).strip()
+
+
+def has_columns(first_lines: list[str]) -> bool:
+    """Whether every line has the same number of tabs, or starts with two coordinates."""
+    filled = [line.strip() for line in first_lines if line.strip()]
+    tabs = {line.count("\t") for line in filled}
+    return len(filled) > 1 and (
+        (len(tabs) == 1 and tabs != {0}) or all(map(_STARTS_WITH_POINT.match, filled))
+    )
+
+
+def is_text_header(line: str) -> bool:
+    """Whether the line is just the name of a text column."""
+    return "text" in find_columns([_bare(line)], {})
 
 
 def read(content: Content, intake: Intake) -> Iterator[Post | None]:
-    # The limit is the whole process's, and its default of 128 KiB is below that on a record.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     lines = content.lines()
     header = _find_header(content.first_lines, intake.options)
     names: list[str] = []
     for intake.line, line in lines:
         if header and intake.line == header.line:
-            names = _names(header.dialect, line)
+            names = header.names
             break
         if not header and line.strip():
             first = max((_names(_Dialect(d, True), line) for d in _DELIMITERS), key=len)
@@ -111,19 +134,50 @@ def read(content: Content, intake: Intake) -> Iterator[Post | None]:
 
 
 def _find_header(first_lines: list[str], options: ReadOptions) -> _Header | None:
-    """The line and delimiter that give the most known column names; the earliest, if several do."""
-    named, best = options.named_columns, None
+    """The earliest line with the most known names, among those that the rows fit if any do."""
+    # The limit is the whole process's, and its default of 128 KiB is below that on a record.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    headers = _possible_headers(first_lines, options)
+    return max(headers, key=lambda header: (header.fits, len(header.roles)), default=None)
+
+
+def _possible_headers(first_lines: list[str], options: ReadOptions) -> Iterator[_Header]:
     for number, line in enumerate(first_lines, 1):
+        above, below = first_lines[: number - 1], first_lines[number:]
         for delimiter in [mark for mark in _DELIMITERS if mark in line] or [_NO_DELIMITER]:
             dialect = _Dialect(delimiter, line.count(f"{delimiter} ") == line.count(delimiter) > 0)
             names = _names(dialect, line)
-            roles = find_columns(names, named)
-            if len(roles) > (best.roles if best else 0) and (
-                len(roles) > 1
-                or ("text" in roles and _are_titles(first_lines[: number - 1], dialect, names))
-            ):
-                best = _Header(number, dialect, len(roles), len(names))
-    return best
+            roles = frozenset(find_columns(names, options.named_columns))
+            if len(roles) == 1:
+                is_possible = "text" in roles or (number == 1 and len(names) > 1)
+                is_possible = is_possible and _are_titles(above, dialect, names)
+            else:
+                is_possible = bool(roles)
+            if not is_possible:
+                continue
+            rows = _first_rows(dialect, below)
+            if line.startswith('"') and _have_row_names(rows, len(names)):
+                names = ["", *names]
+            fitting = sum(len(row) >= len(names) and not any(row[len(names) :]) for row in rows)
+            header = _Header(number, dialect, names, roles, 2 * fitting >= len(rows) > 0)
+            yield header
+            if header.fits and len(roles) > 1 and "text" in roles:
+                return  # what follows is rows, whatever they say
+
+
+def _first_rows(dialect: _Dialect, lines: list[str]) -> list[list[str]]:
+    reader = csv.reader(
+        (line.replace("\r", " ") for line in lines),
+        delimiter=dialect.delimiter,
+        skipinitialspace=dialect.padded,
+    )
+    return [row for row in reader if "".join(row).strip()]
+
+
+def _have_row_names(rows: list[list[str]], width: int) -> bool:
+    """R's write.table numbers the rows in a first column that it leaves out of the header."""
+    numbered = [row for row in rows if len(row) == width + 1 and row[0].isdigit() and row[-1]]
+    return 2 * len(numbered) > len(rows)
 
 
 def _are_titles(above: list[str], dialect: _Dialect, names: list[str]) -> bool:

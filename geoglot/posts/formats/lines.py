@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from geoglot.posts.content import Content
 from geoglot.posts.formats.columns import RowReader
+from geoglot.posts.formats.delimited import is_text_header
 from geoglot.posts.intake import Intake, with_columns
 from geoglot.posts.post import Post
-from geoglot.posts.tally import BAD_WIDTH, BLANK
+from geoglot.posts.tally import BAD_WIDTH, BLANK, MAYBE_HEADER
 
 _NUMBER = r" *[-+−]?\d{1,3}([.,]\d+)?(?:[eE][-+]?\d+)? *"
 _VARDIAL_LINE = re.compile(rf"{_NUMBER}\t{_NUMBER}\t[^\t]*\t*")
@@ -18,6 +19,8 @@ _REQUOTED = re.compile(r'"([^"]*+(?:""[^"]*+)++)"')
 def read_plain_text(content: Content, intake: Intake) -> Iterator[Post | None]:
     options = intake.options
     for intake.line, line in content.lines():
+        if intake.line == 1 and is_text_header(line):
+            intake.warn(MAYBE_HEADER, repr(line))
         # For prediction a blank line is an empty post, so that row n belongs to line n.
         if options.labels and not line.strip():
             intake.skip(BLANK)

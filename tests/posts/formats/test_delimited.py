@@ -57,8 +57,8 @@ def test_one_column_keeps_its_commas_and_its_empty_texts(read):
 def test_a_stray_quote_spoils_only_its_line(read):
     content = 'id,text\n1,"never closed\n2,plain\n3,"two\nlines"\n4,"Hi" she said\n5,"a \\"b\\""\n'
     posts, tally = read(content, "a.csv")
-    assert texts(posts) == ["plain", "two\nlines", '"Hi" she said']
-    assert tally.skipped == {reasons.BAD_QUOTES: 2}
+    assert texts(posts) == ["plain", "two\nlines", '"Hi" she said', 'a "b"']
+    assert tally.skipped == {reasons.BAD_QUOTES: 1}
     assert tally.examples[reasons.BAD_QUOTES].line == 2
 
 
@@ -85,3 +85,26 @@ def test_a_row_that_says_tweet_is_not_taken_for_the_header(read):
 def test_a_field_may_be_longer_than_the_csv_module_allows_by_default(read):
     posts, _ = read(f'id,text\n1,"{"a" * 200_000}"\n', "a.csv")
     assert texts(posts) == ["a" * 200_000]
+
+
+def test_r_write_table_has_unnamed_row_numbers_and_backslashes(read):
+    content = '"text"\t"lat"\t"lon"\n"1"\t"hi"\t48.5\t2.5\n"2"\t"a \\"b\\" c"\t-3\t4\n'
+    assert read(content, "a.tsv")[0] == [
+        Post("hi", lat=48.5, lon=2.5),
+        Post('a "b" c', lat=-3, lon=4),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("text\nhello\nbody,language\nbye\n", ["hello", "body,language", "bye"]),
+        ("id,text,a\n1,hi,x\nuser,tweet,lang\n3,bye,x\n", ["hi", "tweet", "bye"]),
+    ],
+)
+def test_a_row_of_known_names_does_not_replace_the_header(read, content, expected):
+    assert texts(read(content, "a.csv")[0]) == expected
+
+
+def test_one_quoted_column_is_a_table_under_any_name(read):
+    assert texts(read('"text"\n"a, b"\n"c ""d"""\n', "piped")[0]) == ["a, b", 'c "d"']

@@ -42,6 +42,9 @@ def test_an_id_and_a_class_are_not_coordinates(read):
         ["[sighs] fine", "{hugs}"],
         ["ok, tweet", "yes, please"],
         ["text", "me"],
+        ['{"hugs"} to you', "bye"],
+        ["hello", "body, language, and more", "bye"],
+        ["hello", "Content | Country", "bye"],
     ],
 )
 def test_plain_text_is_one_post_a_line(read, lines):
@@ -55,3 +58,31 @@ def test_blank_lines_keep_their_rows_for_prediction(read):
 
 def test_the_format_can_be_given(read):
     assert texts(read("text,lat,lon\n", "a.csv", format="text")[0]) == ["text,lat,lon"]
+
+
+@pytest.mark.parametrize("name", ["test.tsv", "test.txt"])
+def test_a_vardial_test_set_is_one_post_a_line(read, name):
+    lines = ['"so it begins', "well, hello; you", "", "text", "a\tb", 'and ends"']
+    assert texts(read("\n".join(lines) + "\n", name, labels=False)[0]) == lines
+
+
+def test_a_tsv_of_one_column_may_have_a_header(read):
+    assert texts(read("Text\nhello\n", "a.tsv")[0]) == ["hello"]
+
+
+def test_a_first_line_that_may_be_a_header_gets_a_warning(read):
+    assert read("text\nhello\n", "a.txt")[1].warnings == {reasons.MAYBE_HEADER: 1}
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,satz\n1,hoi\n2,tschau\n",
+        "ana\t47.5\t8.5\thoi\nben\t46.5\t7.5\ttschau\n",
+        "47.5,8.5,hoi\n46.5,7.5,tschau\n",
+    ],
+)
+def test_a_table_with_no_known_text_column_is_not_plain_text(read, content, name):
+    with pytest.raises(GeoglotError, match="--text-column"):
+        read(content, name)
