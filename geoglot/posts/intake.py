@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import msgspec
 
 from geoglot.earth.boxes import centre_and_extent
-from geoglot.earth.countries import country_code
+from geoglot.earth.countries import country_code, may_contain
 from geoglot.errors import GeoglotError
 from geoglot.posts import tally as reasons
 from geoglot.posts.options import ReadOptions
@@ -23,7 +23,10 @@ Box = tuple[tuple[float, float], ...]
 _MAX_DETAIL_LENGTH = 200
 # A large file in the wrong format should fail now, not after its last line.
 _FAULTS_BETWEEN_CHECKS = 10_000
+_DECISIVE_LEAD = 100
 
+_SWAPPED_VERDICT = "latitude and longitude are swapped"
+_SWAPPED_REMEDY = "Swap the columns, or name them with --lat-column and --lon-column."
 _REMEDIES = {
     reasons.TRUNCATED: "Fetch or copy the file again.",
     reasons.NO_TEXT: "Name the field with --text-column.",
@@ -31,7 +34,8 @@ _REMEDIES = {
     reasons.BAD_QUOTES: 'Put quotes around such fields, and write a quote inside them as "".',
     reasons.BAD_COORDINATES: "Give both coordinates in decimal degrees, or neither.",
     reasons.OUT_OF_RANGE: "Give coordinates in decimal degrees.",
-    reasons.SWAPPED: "Swap the columns, or name them with --lat-column and --lon-column.",
+    reasons.SWAPPED: _SWAPPED_REMEDY,
+    reasons.MAYBE_SWAPPED: _SWAPPED_REMEDY,
 }
 
 
@@ -49,6 +53,9 @@ class Intake:
         self._faults: Counter[str] = Counter()
         self._first_faults: dict[str, Example] = {}
         self._order_confirmed = False
+        self._first_doubt: Example | None = None
+        self._swapped_lead = 0
+        """Rows that are in their country only if swapped, less those that are only as written."""
 
     def post(
         self,
@@ -98,6 +105,19 @@ class Intake:
             tally.country_only += country is not None
         return Post(text, post_id, lat, lon, country, language, author, extent_km)
 
+    def weigh_order(self, lat: float, lon: float, country: str) -> None:
+        """Tests a table's coordinates against its countries, until their order is plain."""
+        if self._order_confirmed or self._swapped_lead <= -_DECISIVE_LEAD:
+            return
+        vote = may_contain(country, lon, lat) - may_contain(country, lat, lon)
+        self._swapped_lead += vote
+        if vote > 0:
+            detail = f"latitude {lat}, longitude {lon}, country {country}"
+            self.warn(reasons.MAYBE_SWAPPED, detail)
+            self._first_doubt = self._first_doubt or self._example(detail)
+            if self._swapped_lead == _DECISIVE_LEAD:
+                self.check()
+
     def skip(self, reason: str, detail: str = "") -> None:
         self._count(self._tally.skipped, reason, detail)
         if reason not in reasons.EXPECTED:
@@ -121,13 +141,16 @@ class Intake:
         # Swapping shows only beyond 90 degrees east or west. The other rows of such a file look
         # sound, so the few that show it must stop the whole file.
         if swapped >= max(3, located / 20) and not self._order_confirmed:
-            reason, verdict = reasons.SWAPPED, "latitude and longitude are swapped"
+            reason, verdict = reasons.SWAPPED, _SWAPPED_VERDICT
+            first = self._first_faults[reason]
+        elif self._first_doubt and self._swapped_lead >= 3 and not self._order_confirmed:
+            reason, verdict, first = reasons.MAYBE_SWAPPED, _SWAPPED_VERDICT, self._first_doubt
         elif faults > posts:
-            reason = next(iter(self._first_faults))
+            reason, first = next(iter(self._first_faults.items()))
             verdict = f"{faults:,} of {faults + posts:,} records could not be read"
         else:
             return
-        _, line, detail = self._first_faults[reason]
+        _, line, detail = first
         remedy = _REMEDIES.get(reason, "Repair the file, or give its format with --format.")
         cause = f"{reason} ({detail})" if detail else reason
         raise self.error(f"{verdict}. First, line {line or 1}: {cause}. {remedy}")

@@ -11,6 +11,8 @@ COLUMN_ROLES = {
     "id": "the post's id",
     "lat": "the latitude",
     "lon": "the longitude",
+    "latlon": "both coordinates, latitude first",
+    "lonlat": "both coordinates, longitude first",
     "country": "the country",
     "language": "the language",
     "author": "the author",
@@ -33,6 +35,8 @@ class ReadOptions:
     """False neither reads nor checks coordinates and country, so a bad one costs no post."""
     keep_columns: bool = False
     """Fill `Post.columns` with the input's columns, all but `id`."""
+    latlon_column: str | None = None
+    lonlat_column: str | None = None
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):

@@ -46,3 +46,18 @@ def test_a_mostly_skipped_file_is_an_error_with_the_first_reason(read):
 
 def test_blank_lines_do_not_count_towards_mostly(read):
     assert texts(read('\n\n\n{"text":"a"}\noops\n\n')[0]) == ["a"]
+
+
+EUROPE = "a,2.3,48.9,FR\nb,13.4,52.5,DE\nc,-3.7,40.4,Spain\n"
+
+
+def test_countries_reveal_swapped_columns_that_are_all_in_range(read):
+    with pytest.raises(GeoglotError, match=r"are swapped.*line 2.*country FR.*--lat-column"):
+        read("text,lat,lon,country\n" + EUROPE, "a.csv")
+    posts, tally = read("text,lon,lat,country\n" + EUROPE, "a.csv")
+    assert (posts[0].lat, tally.warnings) == (48.9, {})
+
+
+def test_a_few_rows_that_fit_their_country_only_if_swapped_get_a_warning(read):
+    _, tally = read("text,lat,lon,country\n" + EUROPE + "d,48.9,2.3,FR\n" * 4, "a.csv")
+    assert (tally.posts, tally.warnings) == (7, {reasons.MAYBE_SWAPPED: 3})

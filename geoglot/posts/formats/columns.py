@@ -6,16 +6,20 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from geoglot.earth.countries import may_contain
 from geoglot.posts import tally as reasons
-from geoglot.posts.formats import twitter
+from geoglot.posts.formats import points, twitter
 from geoglot.posts.intake import Intake, Point, with_columns
 from geoglot.posts.options import COLUMN_ROLES
 from geoglot.posts.post import Post
-from geoglot.posts.values import degrees, identifier
+from geoglot.posts.values import identifier, is_missing
+
+EXTENDED_TEXT = "extended_tweet.full_text"
 
 # Where a file has several names of a role, the earliest here wins.
 USUAL_NAMES = {
     "text": (
+        EXTENDED_TEXT,
         "full_text",
         "text",
         "tweet",
@@ -25,14 +29,26 @@ USUAL_NAMES = {
         "body",
     ),
     "id": ("id_str", "id", "tweet_id", "status_id", "post_id", "_id"),
-    "lat": ("lat", "latitude"),
-    "lon": ("lon", "lng", "longitude", "long"),
-    "country": ("country_code", "country"),
+    "lat": points.LAT_NAMES,
+    "lon": points.LON_NAMES,
+    "latlon": ("lat_lon", "lat_lng", "lat_long"),
+    "lonlat": ("lon_lat", "lng_lat", "long_lat", "coordinates.coordinates"),
+    "country": ("country_code", "country", "place.country_code"),
     "language": ("lang", "language"),
-    "author": ("author_id", "user_id", "author", "user", "screen_name", "username"),
+    "author": (
+        *("author_id", "user_id", "user.id_str", "user.id", "author", "user"),
+        *("screen_name", "user_screen_name", "user.screen_name", "username"),
+    ),
 }
+# Exports fill only one of these in a row, so an empty cell gives way to the next.
+_ALTERNATIVES = {"text": USUAL_NAMES["text"][:3], "country": USUAL_NAMES["country"]}
 
-LABEL_ROLES = frozenset({"lat", "lon", "country"})
+_POINT_ROLES = frozenset({"lat", "lon", "latlon", "lonlat"})
+LABEL_ROLES = _POINT_ROLES | {"country"}
+_GEOMETRY_NAMES = ("coordinates", "coords", "geometry", "geom", "wkt", "point", "location", "place")
+_LIKE_COORDINATES = re.compile(r"coord|latitude|(?:^|[\W_])lat$|^geo$|^geom|^wkt$", re.IGNORECASE)
+# Taken for a name, one of these would make a single author of many people.
+_NO_AUTHOR = frozenset({"NA", "NULL", "NaN", "nan", "None", "<NA>", "\\N", "[deleted]"})
 _DECORATION = re.compile(r"\([^()]*\)|[\s\ufeff-]|(?<=.)_")
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 
@@ -80,13 +96,38 @@ class RowReader:
         self._intake = intake
         self._named = intake.options.named_columns if named is None else named
         self.positions = find_columns(names, self._named)
-        if not intake.options.labels:
-            self.positions = {
-                role: at for role, at in self.positions.items() if role not in LABEL_ROLES
-            }
+        labels = intake.options.labels
+        named_points = _POINT_ROLES & self._named.keys()
+        if named_points & {"lat", "lon"}:
+            named_points |= {"lat", "lon"}
+        unused = LABEL_ROLES if not labels else _POINT_ROLES - (named_points or _POINT_ROLES)
+        self.positions = {role: at for role, at in self.positions.items() if role not in unused}
+
+        plain = [plain_name(name) for name in names]
+        self._alternatives = [
+            (role, plain.index(name))
+            for role, usual in _ALTERNATIVES.items()
+            if role in self.positions and role not in self._named
+            for name in map(plain_name, usual)
+            if name in plain and plain.index(name) not in self.positions.values()
+        ]
+        self._geometries: list[int] = []
+        self._suspects: list[int] = []
+        self._geo: int | None = None
+        if labels and not named_points and "lat" not in self.positions:
+            others = [at for at in range(len(names)) if at not in self.positions.values()]
+            self._geometries = [at for at in others if plain[at] in _GEOMETRY_NAMES]
+            self._geo = plain.index("geo") if "geo" in plain else None
+            self._suspects = [at for at in others if _LIKE_COORDINATES.search(names[at])]
         self._is_twarc = not twitter.TWARC_CSV_COLUMNS.isdisjoint(names)
         self._format_name = "twarc-csv" if self._is_twarc else format_name
         self._carried_names = _distinct(names)
+
+    def used_names(self) -> set[str]:
+        """The columns that `read` may look at."""
+        used = [*self.positions.values(), *self._geometries, *self._suspects]
+        used += [at for _, at in self._alternatives]
+        return {self.names[at] for at in used} | twitter.TWARC_CSV_COLUMNS
 
     def check_header(self) -> None:
         """Raises unless every column that is needed is there, once."""
@@ -109,27 +150,31 @@ class RowReader:
     def read(self, cells: Sequence[object]) -> Post | None:
         intake = self._intake
         row = {role: cells[at] for role, at in self.positions.items()}
+        for role, at in self._alternatives:
+            row[role] = cells[at] if row[role] in (None, "") else row[role]
         text = row["text"]
         if isinstance(text, dict | list | bytes):
-            intake.skip(reasons.BAD_FIELD, f"the text is a {type(text).__name__}")
+            hint = '; in pandas, save with orient="records"' if isinstance(text, dict) else ""
+            intake.skip(reasons.BAD_FIELD, f"the text is a {type(text).__name__}{hint}")
             return None
         # pandas writes a missing text as the float NaN, which differs from itself.
         text = "" if text is None or text != text else str(text)
-        country, box = row.get("country"), None
-        if country == "NA" == row.get("lat"):
-            country = None  # R's missing value in this file, not Namibia
+        country = row.get("country")
+        if self._is_twarc:
+            text = twitter.twarc_csv_text(text)
         try:
-            point = _point(row.get("lat"), row.get("lon"))
-            if self._is_twarc:
-                text = twitter.twarc_csv_text(text)
-                if intake.options.labels and point is None:
-                    record = dict(zip(self.names, cells, strict=True))
-                    point, box = twitter.twarc_csv_location(record)
-                    country = country or record.get("geo.country_code")
+            point, box = self._point(row, cells), None
+            if self._is_twarc and intake.options.labels and point is None:
+                record = dict(zip(self.names, cells, strict=True))
+                point, box = twitter.twarc_csv_location(record)
+                country = country or record.get("geo.country_code")
         except (ValueError, msgspec.DecodeError) as error:
             intake.skip(reasons.BAD_COORDINATES, str(error))
             return None
+        if row.get("country") == "NA" and not self._is_namibia(row, point):
+            country = None
         post_id, author = identifier(row.get("id")), identifier(row.get("author"))
+        author = None if author in _NO_AUTHOR else author
         language = row.get("language")
         post = intake.post(
             self._format_name,
@@ -143,6 +188,10 @@ class RowReader:
         )
         if post is None:
             return None
+        if post.lat is not None and post.lon is not None and post.country:
+            intake.weigh_order(post.lat, post.lon, post.country)
+        elif point is None and box is None:
+            self._warn_of_unread_location(cells)
         for value in (post_id, author):
             if value and _ROUNDED_ID.fullmatch(value):
                 intake.warn(reasons.ROUNDED_ID, value)
@@ -150,22 +199,38 @@ class RowReader:
             return post
         return with_columns(post, dict(zip(self._carried_names, cells, strict=True)))
 
+    def _point(self, row: Mapping[str, object], cells: Sequence[object]) -> Point | None:
+        if "lat" in row or "lon" in row:
+            return points.point(row.get("lat"), row.get("lon"))
+        for role in ("latlon", "lonlat"):
+            if role in row:
+                return points.ordered_point(row[role], lat_first=role == "latlon")
+        stated = [cells[at] for at in self._geometries]
+        # Twitter's `geo` looks like GeoJSON and is latitude first, so only named numbers count.
+        if self._geo is not None and points.has_named_numbers(cells[self._geo]):
+            stated.append(cells[self._geo])
+        return next(filter(None, map(points.stated_point, stated)), None)
+
+    def _is_namibia(self, row: Mapping[str, object], point: Point | None) -> bool:
+        """Whether the country `NA` is Namibia, rather than R's missing value."""
+        if point is not None and point != (0, 0):
+            return may_contain("NA", *point) or may_contain("NA", point[1], point[0])
+        if row.get("lat") == "NA":
+            return False
+        self._intake.warn(reasons.MAYBE_NOT_NAMIBIA)
+        return True
+
+    def _warn_of_unread_location(self, cells: Sequence[object]) -> None:
+        """Two bare numbers are written in either order, so they are never guessed at."""
+        unread = [at for at in self._suspects if cells[at] and not is_missing(cells[at])]
+        unread += [at for at in self._geometries if points.bare_pair(cells[at])]
+        if unread:
+            self._intake.warn(reasons.UNREAD_LOCATION, f"column {self.names[unread[0]]!r}")
+
 
 def missing_column(role: str, named: Mapping[str, str], names: Sequence[str]) -> str:
     wanted = f"called {named[role]!r}" if role in named else f"for {COLUMN_ROLES[role]}"
     return f"no column {wanted} among {listing(names)}. Name one with --{role}-column."
-
-
-def _point(lat_cell: object, lon_cell: object) -> Point | None:
-    try:
-        lat, lon = degrees(lat_cell), degrees(lon_cell)
-        if lat is not None and lon is not None:
-            return lat, lon
-        if lat is None and lon is None:
-            return None
-    except ValueError:
-        pass
-    raise ValueError(f"latitude {lat_cell!r}, longitude {lon_cell!r}")
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

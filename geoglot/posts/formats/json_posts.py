@@ -8,8 +8,9 @@ import msgspec
 
 from geoglot.posts import tally as reasons
 from geoglot.posts.content import Content
-from geoglot.posts.formats import bluesky, json_records, mastodon, twitter
+from geoglot.posts.formats import bluesky, json_records, mastodon, points, twitter
 from geoglot.posts.formats.columns import (
+    EXTENDED_TEXT,
     LABEL_ROLES,
     USUAL_NAMES,
     RowReader,
@@ -22,8 +23,11 @@ from geoglot.posts.post import Post
 
 Record = dict[str, Any]
 
-# The fields under which an API's answer lists its posts.
-_PAGE_FIELDS = ("data", "statuses", "results", "tweets", "feed", "posts", "records")
+# The fields under which an API's answer or a database's export has its posts.
+_PAGE_FIELDS = (
+    *("data", "statuses", "results", "tweets", "feed", "posts", "records"),
+    *("features", "tweet", "hits", "_source"),
+)
 _LOCATION_FIELDS = ("coordinates", "geo", "place")
 # Platforms put objects in these fields, so a string in one marks a flat export.
 _OBJECT_FIELDS = ("user", "author", *_LOCATION_FIELDS)
@@ -59,6 +63,9 @@ class _RecordReader:
         self._roles = functools.lru_cache(256)(
             lambda names: find_columns(names, intake.options.named_columns).keys()
         )
+        self._paths = [
+            name for name in (*intake.options.named_columns.values(), EXTENDED_TEXT) if "." in name
+        ]
         self._roles_seen: set[str] = set()
         self._last_names: Sequence[str] = ()
 
@@ -98,11 +105,11 @@ class _RecordReader:
             intake.skip(reasons.NO_TEXT, f"{value!r} is not an object")
         elif platform := self._platform(value, page):
             yield self._read_post(platform, value)
-        elif "text" in self._roles(tuple(value)):
-            rows = self._rows(tuple(value))
+        elif row := self._as_row(value):
+            rows = self._rows(tuple(row))
             self._roles_seen.update(rows.positions)
             self._last_names = rows.names
-            yield rows.read(list(value.values()))
+            yield rows.read(list(row.values()))
         elif field := next(
             (f for f in _PAGE_FIELDS if isinstance(value.get(f), list | dict)), None
         ):
@@ -113,13 +120,30 @@ class _RecordReader:
         else:
             intake.skip(reasons.NO_TEXT, f"it has {listing(list(value)) or 'no fields'}")
 
+    def _as_row(self, record: Record) -> Record | None:
+        """The record's columns, with the nested fields that are wanted. None if it has no text."""
+        match record:
+            case {"type": "Feature", "properties": dict(properties), "geometry": geometry}:
+                record = properties | {"geometry": geometry}
+        for path in self._paths:
+            if path not in record and (value := _nested(record, path)) is not None:
+                record = record | {path: value}
+        is_wrapper = isinstance(record.get("tweet"), dict)
+        names = tuple(name for name in record if name != "tweet") if is_wrapper else tuple(record)
+        return record if "text" in self._roles(names) else None
+
     def _platform(
         self, record: Record, page: twitter.Includes | None
     ) -> Callable[[Record, Intake], Post | None] | None:
         """The reader of the platform that the record comes from. None for a plain row."""
         named = self._intake.options.named_columns
-        has_label_columns = not LABEL_ROLES.isdisjoint(self._roles(tuple(record)))
-        if named.get("text") in record and named["text"] not in USUAL_NAMES["text"]:
+        has_label_columns = not LABEL_ROLES.isdisjoint(self._roles(tuple(record))) or any(
+            _nested(record, name) is not None for role, name in named.items() if role in LABEL_ROLES
+        )
+        text_name = named.get("text", "text")
+        if text_name not in USUAL_NAMES["text"] and (
+            text_name in record or _nested(record, text_name) is not None
+        ):
             return None
         if twitter.is_raw_v1(record) and not (named and has_label_columns):
             return twitter.read_v1
@@ -131,6 +155,8 @@ class _RecordReader:
             return mastodon.read
         if bluesky.is_post(record):
             return bluesky.read
+        if _is_export(record):
+            return None
         if twitter.is_v1(record):
             return twitter.read_v1
         if twitter.is_v2(record, in_page=page is not None):
@@ -151,3 +177,20 @@ class _RecordReader:
         if post and intake.options.keep_columns:
             return with_columns(post, record | {"text": post.text})
         return post
+
+
+def _is_export(record: Record) -> bool:
+    """Whether a record with some of a tweet's fields keeps a label where no tweet has it."""
+    if any(points.has_named_numbers(record.get(name)) for name in (*_LOCATION_FIELDS, "location")):
+        return True
+    has_own_names = "language" in record or (
+        "author_id" not in record
+        and any(name in record for name in ("user_id", "screen_name", "username"))
+    )
+    return has_own_names and not any(isinstance(value, dict) for value in record.values())
+
+
+def _nested(value: Any, path: str) -> Any:
+    for name in path.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import IO
 
 from geoglot.posts.content import MAX_RECORD_BYTES, too_large
-from geoglot.posts.formats import twitter
 from geoglot.posts.formats.columns import RowReader
 from geoglot.posts.intake import Intake
 from geoglot.posts.post import Post
@@ -42,7 +41,7 @@ def _read_rows(file: IO[bytes], intake: Intake) -> Iterator[Post | None]:
     rows.check_header()
     wanted = None
     if not intake.options.keep_columns:
-        used = {rows.names[at] for at in rows.positions.values()} | twitter.TWARC_CSV_COLUMNS
+        used = rows.used_names()
         wanted = [name for name in dict.fromkeys(rows.names) if name in used]
 
     for index in range(table.num_row_groups):
@@ -54,8 +53,9 @@ def _read_rows(file: IO[bytes], intake: Intake) -> Iterator[Post | None]:
         for batch in table.iter_batches(size, [index], wanted, use_threads=False):
             rows = RowReader("Parquet", batch.schema.names, intake)
             columns = batch.columns
-            for at in rows.positions.values():
-                if pa.types.is_binary(columns[at].type):  # as Impala and old Spark write strings
+            for role, at in rows.positions.items():
+                # Impala and old Spark write strings as binary.
+                if pa.types.is_binary(columns[at].type) and role not in ("latlon", "lonlat"):
                     columns[at] = columns[at].cast(pa.string())
             text = columns[rows.positions["text"]]
             if text.nbytes > MAX_RECORD_BYTES:

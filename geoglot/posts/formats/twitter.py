@@ -16,7 +16,8 @@ Id = str | int | float | None
 Pair = tuple[float, float]
 
 TWARC_CSV_COLUMNS = frozenset(
-    {"geo.coordinates.coordinates", "geo.geo.bbox", "geo.country_code", "__twarc.version"}
+    {"geo.coordinates.coordinates", "geo.geo.bbox", "geo.country_code", "geo.place_id"}
+    | {"__twarc.version", "__twarc.url", "__twarc.retrieved_at"}
 )
 
 # html.unescape alone would also take the "&copy" of a link's query string for an entity.

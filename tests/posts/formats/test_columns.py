@@ -117,3 +117,51 @@ def test_without_labels_every_row_is_a_post(read):
 def test_carried_columns_keep_blank_and_repeated_names(read):
     (post,), _ = read("id,text,note,note,\n1,hi,a,b,c\n", "a.csv", keep_columns=True)
     assert post.columns == {"text": "hi", "note": "a", "note_4": "b", "column_5": "c"}
+
+
+def test_na_far_from_namibia_is_no_country_and_with_no_point_is_in_doubt(read):
+    posts, tally = read("text,lat,lon,country\na,48.5,2.5,NA\nb,,,NA\n", "a.csv")
+    assert [post.country for post in posts] == [None, "NA"]
+    assert tally.warnings == {reasons.MAYBE_NOT_NAMIBIA: 1}
+
+
+def test_words_for_no_value_are_not_one_author(read):
+    posts, _ = read("text,user\na,NA\nb,[deleted]\nc,\\N\nd,Nan\n", "a.csv")
+    assert [post.author for post in posts] == [None, None, None, "Nan"]
+
+
+@pytest.mark.parametrize("column", ["full_text", "extended_tweet.full_text"])
+def test_an_empty_full_text_or_country_code_gives_way(read, column):
+    content = f"text,{column},country_code,country\nshort,,,France\nlo…,long,DE,Deutschland\n"
+    assert read(content, "a.csv")[0] == [Post("short", country="FR"), Post("long", country="DE")]
+
+
+def test_a_trimmed_tweet_with_an_added_label_keeps_its_full_text_and_point(read_one):
+    record = {"text": "lo…", "extended_tweet": {"full_text": "long"}, "coordinates": point(2, 48)}
+    assert read_one(record | {"country": "FR"}) == Post("long", None, 48, 2, "FR")
+
+
+def test_a_flat_export_keeps_its_author_and_language(read_one):
+    record = {"id_str": "1", "text": "hi", "user_id": "4", "language": "fr"}
+    assert read_one(record) == Post("hi", "1", language="fr", author="4")
+
+
+def test_a_dotted_name_is_a_nested_field(read_one):
+    record = {"doc": {"satz": "hi"}, "at": {"y": 48.5, "x": 2.5}}
+    named = {"text_column": "doc.satz", "lat_column": "at.y", "lon_column": "at.x"}
+    assert read_one(record, **named) == Post("hi", lat=48.5, lon=2.5)
+
+
+@pytest.mark.parametrize("wrapper", ["tweet", "_source"])
+def test_a_wrapped_tweet(read_one, wrapper):
+    assert read_one({wrapper: tweet("R&amp;B")}).text == "R&B"
+
+
+def test_twarc_csv_without_location_columns(read):
+    posts, _ = read("text,__twarc.retrieved_at\na\\nb &amp;,noon\n", "a.csv")
+    assert texts(posts) == ["a\nb &"]
+
+
+def test_the_default_json_of_pandas_gets_its_remedy(read):
+    with pytest.raises(GeoglotError, match='orient="records"'):
+        read([{"text": {"0": "a", "1": "b"}}], "a.json")
