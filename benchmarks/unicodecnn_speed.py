@@ -19,11 +19,9 @@ import tensorflow as tf
 import geoglot
 from geoglot.models.hardware import computing_in, fastest_precision
 from geoglot.models.network import Network
-from geoglot.models.registry import configure
-from geoglot.pipeline.front_ends import front_end_of
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.optimizers import FusedAdam
-from geoglot.pipeline.training.train import starting_centres
+from geoglot.pipeline.training.start import new_model
 from tests.plain_unicodecnn import dense_matrix, plain_losses, plain_network
 
 BATCH = 256
@@ -38,30 +36,27 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
 
-    sizes = configure(args.architecture, {"centres": args.centres})
     with tempfile.TemporaryDirectory() as scratch:
         dataset = geoglot.prepare(args.posts, f"{scratch}/dataset")
-        centres = starting_centres(sizes, dataset, seed=0)
-        front_end = front_end_of(sizes).fit(sizes, dataset, seed=0)
-        batcher = Batcher(front_end, dataset.labels, ("location", "country", "language"), BATCH)
-        batches = list(batcher.endless(dataset.serialized("train"), 0, 0.0).take(args.batches))
-    components = len(centres.directions)
+        model = new_model(args.architecture, {"centres": args.centres}, dataset, seed=0)
+        batches = list(Batcher(model, dataset, BATCH).one_pass("train", BATCH * args.batches))
+    sizes, layout = model.architecture, model.manifest.layout
 
     networks = {}
     for precision in dict.fromkeys(["float32", fastest_precision()]):
         with computing_in(precision):
-            network = Network(sizes, dataset.labels, components)
-        head = network.heads["location"]
-        head.start_at(centres)
+            network = Network(sizes, layout)
+        network.set_weights(model.network.get_weights())
         network.compile(FusedAdam(), network.multitask_losses(), jit_compile=False)
         networks[f"geoglot, {precision}"] = network, batches
-    plain, _ = plain_network(sizes, dataset.labels, components)
+    plain, _ = plain_network(sizes, layout)
+    head = model.network.heads["location"]
     losses = plain_losses(head.directions, head.concentrations)
     plain.compile(keras.optimizers.Adam(), losses, jit_compile=False)
     dense = [(dense_matrix(rows, sizes), *rest) for rows, *rest in batches]
     networks = {"plain": (plain, dense), **networks}
 
-    print(f"{args.architecture}, {components:,} components, posts a second")
+    print(f"{args.architecture}, {layout.components:,} components, posts a second")
     for task, step_of in (("training", training_step), ("inference", inference_step)):
         steps = {name: step_of(network, data[0]) for name, (network, data) in networks.items()}
         seconds: dict[str, list[float]] = {name: [] for name in networks}

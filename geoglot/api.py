@@ -1,4 +1,4 @@
-"""The functions of the Python API that join several parts of the package."""
+"""`train`, which joins the Beam job to the training pipeline."""
 
 import os
 import tempfile
@@ -8,9 +8,10 @@ from contextlib import ExitStack
 from geoglot.errors import GeoglotError
 from geoglot.models.registry import DEFAULT_ARCHITECTURE, configure
 from geoglot.pipeline.data.dataset import Dataset
-from geoglot.pipeline.folders import StrPath
-from geoglot.pipeline.model import ModelManifest
-from geoglot.pipeline.training.train import train_on_dataset
+from geoglot.pipeline.folders import StrPath, staged
+from geoglot.pipeline.model import Model, ModelManifest
+from geoglot.pipeline.training.search import search
+from geoglot.pipeline.training.train import Run, calibrated
 from geoglot.posts import ReadOptions
 
 
@@ -18,7 +19,10 @@ def train(
     inputs: Dataset | StrPath | Iterable[StrPath],
     out: StrPath,
     *,
-    architecture: str = DEFAULT_ARCHITECTURE,
+    architecture: str | None = None,
+    start_from: StrPath | None = None,
+    trials: int | None = None,
+    online: bool = False,
     seed: int = 0,
     precision: str = "auto",
     options: ReadOptions | None = None,
@@ -29,18 +33,33 @@ def train(
     """Trains on a dataset, or on post files, which it prepares first. Returns the model folder.
 
     Args:
-        precision: `float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it.
+        start_from: A trained model to go on from. It keeps its architecture.
+        trials: Search this many random learning rates and L1 and L2 strengths; keep the best.
+        online: Make one pass, and score each batch before learning from it.
+        precision: `float32`, `bfloat16`, or `auto` for bfloat16 where it is faster.
         settings: Changes to the architecture's settings, such as `epochs=5`.
     """
     out = os.fspath(out)
-    configure(architecture, settings)
     ModelManifest.check_free(out, overwrite)
+    old = None if start_from is None else Model.load(start_from)
+    name = old.manifest.architecture if old else architecture or DEFAULT_ARCHITECTURE
+    if architecture not in (None, name):
+        raise GeoglotError(f"{start_from} is a {name} model, and cannot become {architecture}")
+    if online and configure(name, settings).epochs not in (None, 1):
+        raise GeoglotError("online evaluation is one pass; leave out --epochs")
+    configure(name, settings)
+    if not 0 <= seed < 2**31:
+        raise GeoglotError(f"the seed must be from 0 to {2**31 - 1}, not {seed}")
+
+    run = Run(name, settings, old, seed, precision, online, progress)
     with ExitStack() as cleanup:
         dataset = inputs if isinstance(inputs, Dataset) else _dataset(inputs, options, cleanup)
-        cleanup.enter_context(dataset.naming_corrupt_shards())
-        train_on_dataset(
-            dataset, out, architecture, settings, seed=seed, precision=precision, progress=progress
-        )
+        with dataset.naming_corrupt_shards(), staged(out) as folder:
+            logs = os.path.join(folder, "logs")
+            model = (
+                run.train(dataset, logs) if trials is None else search(run, dataset, trials, logs)
+            )
+            calibrated(model, dataset).save(folder)
     return out
 
 

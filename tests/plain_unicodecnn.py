@@ -11,7 +11,7 @@ from tensorflow_probability import distributions as tfd
 from geoglot.models.layers.packed_rows import unpack_rows
 
 
-def plain_network(sizes, labels, components):
+def plain_network(sizes, layout):
     matrix = keras.Input((sizes.rows, sizes.encoding_size))
     weighted = []
 
@@ -31,13 +31,13 @@ def plain_network(sizes, labels, components):
             values = layers.MaxPooling1D(pooling)(values)
     patterns = layers.Flatten()(values)
     hidden = two_hidden(sizes.language_units, patterns)
-    language = apply(layers.Dense(len(labels.languages)), hidden)
+    language = apply(layers.Dense(len(layout.languages)), hidden)
     mixed = layers.Concatenate()([patterns, layers.Softmax()(language)])
     features = two_hidden(sizes.mixing_units, mixed)
     outputs = {
         "language": language,
-        "location": apply(layers.Dense(components), features),
-        "country": apply(layers.Dense(len(labels.countries)), features),
+        "location": apply(layers.Dense(layout.components), features),
+        "country": apply(layers.Dense(len(layout.countries)), features),
     }
     return keras.Model(matrix, outputs), [weight for layer in weighted for weight in layer.weights]
 

@@ -31,7 +31,15 @@ from geoglot.pipeline.data.sharding import (
     deal,
     write_shard,
 )
-from geoglot.pipeline.folders import StrPath, gfile, read_file, staged, write_file
+from geoglot.pipeline.folders import (
+    StrPath,
+    gfile,
+    read_arrays,
+    read_file,
+    staged,
+    write_arrays,
+    write_file,
+)
 from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.progress import log
 from geoglot.posts import ReadOptions, Source, Tally, read_source
@@ -73,7 +81,7 @@ def prepare(
     plan = ShardPlan.for_input(sum(s.size_bytes for s in sources), shards, validation_share)
     with staged(out) as folder:
         table = build_table()
-        write_file(folder, TABLE_FILE, table.to_bytes())
+        write_arrays(folder, TABLE_FILE, vars(table))
         tally, summaries = _Job(folder, plan, options or ReadOptions()).run(sources, beam_options)
         log.info(tally.summary())
         manifest = manifest_of(tally, summaries, plan, table)
@@ -136,7 +144,7 @@ class _Job:
 
 @lru_cache(maxsize=1)
 def _encoder(folder: str) -> CharacterEncoder:
-    return CharacterEncoder(EncodingTable.from_bytes(read_file(folder, TABLE_FILE)))
+    return CharacterEncoder(EncodingTable(**read_arrays(folder, TABLE_FILE)))
 
 
 def _report_name(key: tuple[str, int]) -> str:
@@ -166,7 +174,7 @@ def manifest_of(
         countries=_most_common(summary.countries for summary in training),
         languages=_most_common(summary.languages for summary in training),
         validation_share=plan.validation_share,
-        encoding_table=table.fingerprint,
+        encoding_table=table.fingerprint(),
         shards=[summary.shard for summary in summaries],
     )
 

@@ -19,10 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_model(parser)
     parser.add_argument("--json", action="store_true", help="print every figure, as JSON")
+    parser.add_argument(
+        "--cities", metavar="FILE", help="also score the choice among these (name, lat, lon)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    result = geoglot.evaluate(args.inputs, load_locator(args), options=read_options(args))
+    result = geoglot.evaluate(
+        args.inputs, load_locator(args), options=read_options(args), cities=args.cities
+    )
     print(json.dumps(dataclasses.asdict(result), indent=2) if args.json else as_table(result))
 
 
@@ -37,6 +42,11 @@ def as_table(result: "Evaluation") -> str:
     lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
     if (hidden := len(result.by_language) - _LANGUAGES_SHOWN) > 0:
         lines.append(f"--json has {hidden} more languages.")
+    if cities := result.cities:
+        lines.append(
+            f"Among {cities.candidates:,} cities: {cities.accuracy:.1%} right, "
+            f"median {cities.median_km:,.1f} km, mean {cities.mean_km:,.1f} km."
+        )
     return "\n".join(lines)
 
 

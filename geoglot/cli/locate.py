@@ -11,13 +11,15 @@ from geoglot.prediction import Prediction
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("texts", nargs="+", metavar="TEXT")
     add_model(parser)
+    parser.add_argument("--language", metavar="CODE", help="the label that `lang` models read")
     parser.add_argument("--json", action="store_true", help="print a JSON object for each text")
 
 
 def run(args: argparse.Namespace) -> None:
     # An argument that is not valid UTF-8 arrives with surrogates, which cannot be printed.
     texts = [text.encode(errors="replace").decode() for text in args.texts]
-    for text, prediction in zip(texts, load_locator(args).locate_many(texts), strict=True):
+    predictions = load_locator(args).locate_many(texts, [args.language] * len(texts))
+    for text, prediction in zip(texts, predictions, strict=True):
         if args.json:
             fields = {"id": None, "text": text, **dataclasses.asdict(prediction)}
             print(json.dumps(fields, ensure_ascii=False))

@@ -11,7 +11,17 @@ from geoglot.cli.noise import import_tensorflow_quietly, set_up_logging
 from geoglot.errors import GeoglotError
 
 # Each is a module with `add_arguments` and `run`, which imports what is slow only when it runs.
-COMMANDS = ("prepare", "train", "evaluate", "predict", "locate", "export", "inspect", "demo")
+COMMANDS = (
+    "prepare",
+    "train",
+    "tune",
+    "evaluate",
+    "predict",
+    "locate",
+    "export",
+    "inspect",
+    "demo",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

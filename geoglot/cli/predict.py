@@ -11,7 +11,9 @@ from geoglot.cli.options import add_model, add_output, load_locator
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_model(parser)
-    add_output(parser, "FILE", ".jsonl, .csv, .parquet or .geojson; - prints JSON lines")
+    add_output(
+        parser, "FILE", ".jsonl, .csv, .parquet, .geojson or .tsv (VarDial); - prints JSON lines"
+    )
     parser.add_argument(
         "--keep-columns", action="store_true", help="carry the input's other columns along"
     )

@@ -6,7 +6,8 @@ import sys
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
 from geoglot.cli.options import add_output, add_precision
-from geoglot.models.registry import ARCHITECTURES, DEFAULT_ARCHITECTURE, configure
+from geoglot.errors import GeoglotError
+from geoglot.models.registry import ARCHITECTURES, DEFAULT_ARCHITECTURE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--architecture",
         choices=ARCHITECTURES,
-        default=DEFAULT_ARCHITECTURE,
         metavar="NAME",
-        help="%(choices)s (default: %(default)s)",
+        help=f"%(choices)s (default: {DEFAULT_ARCHITECTURE})",
     )
     parser.add_argument("--epochs", type=int, metavar="N", help="the most passes over the data")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
@@ -29,27 +29,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="change a setting of the architecture, such as centres=cities; may be repeated",
     )
+    parser.add_argument(
+        "--from", dest="start_from", metavar="MODEL", help="a trained model to go on from"
+    )
+    parser.add_argument(
+        "--online", action="store_true", help="one pass; score each batch before learning from it"
+    )
     add_precision(parser, "auto")
+    parser.set_defaults(trials=None)
 
 
 def run(args: argparse.Namespace) -> None:
-    geoglot.train(args.inputs, args.out, **training_options(args))
-    print(f"Saved the model in {args.out}.", file=sys.stderr)
-
-
-def training_options(args: argparse.Namespace) -> dict:
     settings = dict(args.set)
     if args.epochs is not None:
         settings["epochs"] = args.epochs
-    configure(args.architecture, settings)
-    return {
+    flags = {
         "architecture": args.architecture,
+        "start_from": args.start_from,
+        "trials": args.trials,
+        "online": args.online,
         "seed": args.seed,
         "precision": args.precision,
         "options": read_options(args),
         "overwrite": args.overwrite,
-        **settings,
+        "progress": True,
     }
+    if clashes := settings.keys() & {*flags, "inputs", "out"}:
+        raise GeoglotError(f"{clashes.pop()} is not a setting for --set; see --help for its flag")
+    geoglot.train(args.inputs, args.out, **flags, **settings)
+    print(f"Saved the model in {args.out}.", file=sys.stderr)
 
 
 def _setting(argument: str) -> tuple[str, str]:

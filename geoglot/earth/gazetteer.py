@@ -1,7 +1,6 @@
 """An index for finding the nearest city with nothing but array look-ups."""
 
-import io
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
@@ -27,15 +26,6 @@ class Gazetteer:
     directions: NDArray[np.float32]
     candidates: NDArray[np.int32]
     splits: NDArray[np.int32]
-
-    def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        np.savez_compressed(file, **asdict(self))
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Gazetteer":
-        return cls(**np.load(io.BytesIO(data)))
 
 
 @cache

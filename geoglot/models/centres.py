@@ -26,6 +26,19 @@ class Centres:
     log_concentrations: NDArray[np.float64]
     log_priors: NDArray[np.float64]
 
+    def joined_by(self, others: "Centres") -> "Centres":
+        """These, then those of `others` that have no twin here: as wide, and within a spread."""
+        from scipy.spatial import KDTree
+
+        spreads = np.exp(-others.log_concentrations / 2)
+        near = KDTree(self.directions).query_ball_point(others.directions, spreads)
+        novel = [
+            not np.any(np.abs(self.log_concentrations[twins] - own) < math.log(_SCALE_STEP))
+            for twins, own in zip(near, others.log_concentrations, strict=True)
+        ]
+        pairs = zip(vars(self).values(), vars(others).values(), strict=True)
+        return Centres(*(np.concatenate([ours, theirs[novel]]) for ours, theirs in pairs))
+
 
 def city_centres(components: int | None = None) -> Centres:
     """The paper's choice: the most populous cities, equally likely and equally wide."""

@@ -6,31 +6,27 @@ from typing import Any
 import keras
 from keras import KerasTensor, ops
 
-from geoglot.models.architecture import Architecture, Labels
-from geoglot.models.layers.mixture import MixtureHead
+from geoglot.models.architecture import Architecture, Layout
 
 
 class Network(keras.Model):
     """Maps int64 `[batch, steps]` to `location`, and to `country` and `language` logits."""
 
-    def __init__(
-        self, architecture: Architecture, labels: Labels, components: int, **kwargs: Any
-    ) -> None:
+    def __init__(self, architecture: Architecture, layout: Layout, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.features = architecture.features(labels)
-        self.heads = {}
-        if components:
-            self.heads["location"] = MixtureHead(components, architecture.train_centres)
-        if labels.countries:
-            self.heads["country"] = keras.layers.Dense(
-                len(labels.countries), kernel_initializer="zeros"
-            )
+        self.penalty = architecture.penalty
+        self.features = architecture.features(layout)
+        self.heads = architecture.heads(layout)
         self.targets = tuple(self(ops.zeros((1, 1), "int64")))
 
     def call(self, inputs: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
         outputs = self.features(inputs, training=training)
         features = outputs.pop("features")
         outputs.update({name: head(features) for name, head in self.heads.items()})
+        # Only in training, so that validation losses compare across strengths of the penalty.
+        if training and self.penalty:
+            kernels = [weight for weight in self.trainable_weights if "kernel" in weight.name]
+            self.add_loss(sum(self.penalty(ops.cast(kernel, "float32")) for kernel in kernels))
         return {name: ops.cast(output, "float32") for name, output in outputs.items()}
 
     def multitask_losses(self) -> dict[str, Callable[[KerasTensor, KerasTensor], KerasTensor]]:

@@ -16,6 +16,9 @@ ARCHITECTURES = {
     "unicodecnn-small": "geoglot.models.unicodecnn:Small",
     "unicodecnn-large": "geoglot.models.unicodecnn:Large",
     "unicodecnn-huge": "geoglot.models.unicodecnn:Huge",
+    "lang": "geoglot.models.baselines:Lang",
+    "lang-bow": "geoglot.models.baselines:LangBow",
+    "bilstm-quantile": "geoglot.models.bilstm:BiLSTMQuantile",
 }
 DEFAULT_ARCHITECTURE = "unicodecnn-small"
 

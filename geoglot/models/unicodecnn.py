@@ -7,7 +7,7 @@ import keras
 from keras import KerasTensor, layers, ops
 from msgspec import Meta
 
-from geoglot.models.architecture import Architecture, Count, Labels, Share
+from geoglot.models.architecture import Count, Layout, MixtureArchitecture, Positive, Share
 from geoglot.models.hardware import on_tensorflow_cpu
 from geoglot.models.layers.padded_sequences import PaddedSequences
 from geoglot.models.layers.windows import Convolution, RowConvolution, max_pooling
@@ -20,15 +20,15 @@ MAX_ROWS = 4096
 
 
 @dataclass(frozen=True)
-class Small(Architecture):
-    """The sizes of the paper's Table 1.
-
-    Attributes:
-        rows: Rows of the encoding matrix. A longer text is cut.
-    """
+class Small(MixtureArchitecture):
+    """Small, Large and Huge have the sizes of the paper's Table 1."""
 
     front_end = "characters"
+    gains_from_bfloat16 = True
+    most_epochs = 16
 
+    learning_rate: Positive = 7e-4
+    input_dropout: Share = 0.04
     rows: Annotated[int, Meta(ge=MIN_ROWS, le=MAX_ROWS)] = 280
     encoding_size: Literal[128, 256] = 128
     channels: Count = 256
@@ -36,18 +36,19 @@ class Small(Architecture):
     mixing_units: Count = 1024
     dropout: Share = 0.5
 
-    def features(self, labels: Labels) -> "UnicodeCNN":
-        return UnicodeCNN(self, languages=len(labels.languages))
+    def features(self, layout: Layout) -> "UnicodeCNN":
+        return UnicodeCNN(self, languages=len(layout.languages))
 
 
 @dataclass(frozen=True)
 class Large(Small):
+    learning_rate: Positive = 5e-4
     channels: Count = 1024
     mixing_units: Count = 2048
 
 
 @dataclass(frozen=True)
-class Huge(Small):
+class Huge(Large):
     encoding_size: Literal[128, 256] = 256
     channels: Count = 2048
     mixing_units: Count = 4096

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from geoglot.earth.sphere import distance_km
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.city_protocol import CandidateCities, CityScores
 from geoglot.pipeline.data.placed import with_a_place
 from geoglot.pipeline.folders import StrPath
 from geoglot.pipeline.inference.locator import Locator
@@ -21,6 +22,8 @@ UNKNOWN_LANGUAGE = "und"
 # What is kept of each post. NaN marks a label that the post, or an output that the model, lacks.
 _OUTCOME = np.dtype(
     [
+        ("true", "f4", 2),
+        ("predicted", "f4", 2),
         ("error_km", "f4"),
         ("radius_km", "f4"),
         ("country_right", "f4"),
@@ -56,11 +59,22 @@ class Evaluation(Scores):
 
     by_language: dict[str, Scores] = field(default_factory=dict)
     skipped: dict[str, int] = field(default_factory=dict)
+    cities: CityScores | None = None
 
 
 def evaluate(
-    inputs: StrPath | Iterable[StrPath], locator: Locator, *, options: ReadOptions | None = None
+    inputs: StrPath | Iterable[StrPath],
+    locator: Locator,
+    *,
+    options: ReadOptions | None = None,
+    cities: StrPath | None = None,
 ) -> Evaluation:
+    """Scores the posts that have coordinates or a country.
+
+    Args:
+        cities: A table of candidate cities (`name`, `lat`, `lon`), for the WNUT protocol.
+    """
+    candidates = None if cities is None else CandidateCities(cities)
     tally = Tally()
     posts = with_a_place(read_posts(find_sources(inputs), options or ReadOptions(), tally), tally)
     chunks = [outcomes_of(chunk, fields) for chunk, fields in locator.locate_posts(posts)]
@@ -73,15 +87,22 @@ def evaluate(
         language.decode(errors="replace"): score(outcomes[outcomes["language"] == language])
         for language in languages[np.argsort(-counts, kind="stable")]
     }
-    return Evaluation(**vars(score(outcomes)), by_language=by_language, skipped=dict(tally.skipped))
+    located = outcomes[~np.isnan(outcomes["error_km"])]
+    if candidates and not len(located):
+        raise GeoglotError("--cities needs posts, and a model, with coordinates")
+    return Evaluation(
+        **vars(score(outcomes)),
+        by_language=by_language,
+        skipped=dict(tally.skipped),
+        cities=candidates.score(located["true"], located["predicted"]) if candidates else None,
+    )
 
 
 def outcomes_of(posts: Sequence[Post], predicted: Mapping[str, Sequence]) -> NDArray[np.void]:
     outcomes = np.empty(len(posts), _OUTCOME)
-    coordinates = [[post.lat for post in posts], [post.lon for post in posts]]
-    outcomes["error_km"] = distance_km(
-        *np.array([*coordinates, predicted["lat"], predicted["lon"]], dtype=float)
-    )
+    outcomes["true"] = np.array([(post.lat, post.lon) for post in posts], dtype=float)
+    outcomes["predicted"] = np.array([predicted["lat"], predicted["lon"]], dtype=float).T
+    outcomes["error_km"] = distance_km(*outcomes["true"].T, *outcomes["predicted"].T)
     outcomes["radius_km"] = np.array(predicted["radius_km"], dtype=float)
     for label in ("country", "language"):
         outcomes[f"{label}_right"] = [

@@ -3,20 +3,27 @@
 Paths go through `tf.io.gfile`, so a folder may be on any file system that TensorFlow opens.
 """
 
+import io
 import os
 import secrets
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
+import numpy as np
 import tensorflow as tf
+import zstandard
+from numpy.typing import NDArray
 
 from geoglot.errors import GeoglotError
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
+
+_BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
 
 StrPath = str | os.PathLike[str]
 gfile = tf.io.gfile
@@ -95,7 +102,7 @@ def reading(folder: str) -> Iterator[None]:
     """Reports a missing or broken file of `folder` as the user's problem, not as a crash."""
     try:
         yield
-    except (tf.errors.OpError, OSError, EOFError, ValueError, zipfile.BadZipFile) as error:
+    except (tf.errors.OpError, OSError, EOFError, ValueError, *_BROKEN_ARCHIVE) as error:
         cause = str(error).strip().splitlines()[0]
         raise GeoglotError(f"{folder} is damaged ({cause}); copy or make it again") from error
 
@@ -108,6 +115,16 @@ def read_file(folder: str, name: str) -> bytes:
 def write_file(folder: str, name: str, data: bytes) -> None:
     with gfile.GFile(os.path.join(folder, name), "wb") as file:
         file.write(data)
+
+
+def read_arrays(folder: str, name: str) -> dict[str, NDArray[Any]]:
+    return dict(np.load(io.BytesIO(read_file(folder, name))))
+
+
+def write_arrays(folder: str, name: str, arrays: Mapping[str, Any]) -> None:
+    file = io.BytesIO()
+    np.savez_compressed(file, **arrays)
+    write_file(folder, name, file.getvalue())
 
 
 def _header(folder: str) -> dict[str, object]:

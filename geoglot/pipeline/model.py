@@ -3,17 +3,17 @@
 import os
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import msgspec
+import zstandard
 
 from geoglot.earth.gazetteer import Gazetteer
-from geoglot.models.architecture import Architecture, Labels
+from geoglot.models.architecture import Architecture, Layout
 from geoglot.models.hardware import computing_in
 from geoglot.models.network import Network
 from geoglot.models.registry import configure
-from geoglot.pipeline.folders import Manifest, StrPath, read_file, reading, write_file
+from geoglot.pipeline.folders import Manifest, StrPath, gfile, read_arrays, reading, write_arrays
 from geoglot.pipeline.front_ends import FrontEnd, front_end_of
 
 _WEIGHTS = "network.weights.h5"
@@ -26,7 +26,7 @@ class Calibration(msgspec.Struct, frozen=True):
 
     Attributes:
         near_km: The window of the `median` rule.
-        radius_scales: By rule, the factor on the density's radius that makes it hold 90%.
+        radius_scales: By rule, the factor on the model's own radius that makes it hold 90%.
     """
 
     location_temperature: float = 1.0
@@ -41,8 +41,7 @@ class ModelManifest(Manifest, frozen=True, tag="geoglot model"):
 
     architecture: str
     settings: dict[str, Any]
-    labels: Labels
-    components: int
+    layout: Layout
     calibration: Calibration = Calibration()
     training: dict[str, Any] = msgspec.field(default_factory=dict)
 
@@ -56,12 +55,14 @@ class Model:
     gazetteer: Gazetteer
 
     def save(self, folder: str) -> None:
-        # HDF5 needs a local file, and `folder` need not be local.
+        # HDF5 needs a local file. It is stored compressed, as most of a hashed table is zeros.
         with tempfile.TemporaryDirectory() as scratch:
-            self.network.save_weights(os.path.join(scratch, _WEIGHTS))
-            write_file(folder, _WEIGHTS, Path(scratch, _WEIGHTS).read_bytes())
-        write_file(folder, _FRONT_END, self.front_end.state)
-        write_file(folder, _GAZETTEER, self.gazetteer.to_bytes())
+            local = os.path.join(scratch, _WEIGHTS)
+            self.network.save_weights(local)
+            with open(local, "rb") as plain, _stored_weights(folder, "wb") as stored:
+                zstandard.ZstdCompressor(1, write_checksum=True).copy_stream(plain, stored)
+        write_arrays(folder, _FRONT_END, self.front_end.state)
+        write_arrays(folder, _GAZETTEER, vars(self.gazetteer))
         self.manifest.write(folder)
 
     @classmethod
@@ -70,11 +71,17 @@ class Model:
         manifest = ModelManifest.load(folder)
         architecture = configure(manifest.architecture, manifest.settings)
         with computing_in(precision):
-            network = Network(architecture, manifest.labels, manifest.components)
+            network = Network(architecture, manifest.layout)
         with reading(folder), tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, _WEIGHTS).write_bytes(read_file(folder, _WEIGHTS))
-            network.load_weights(os.path.join(scratch, _WEIGHTS))
-            state = read_file(folder, _FRONT_END)
-            front_end = front_end_of(architecture)(architecture, manifest.labels, state)
-            gazetteer = Gazetteer.from_bytes(read_file(folder, _GAZETTEER))
+            local = os.path.join(scratch, _WEIGHTS)
+            with _stored_weights(folder, "rb") as stored, open(local, "wb") as plain:
+                zstandard.ZstdDecompressor().copy_stream(stored, plain)
+            network.load_weights(local)
+            state = read_arrays(folder, _FRONT_END)
+            front_end = front_end_of(architecture)(architecture, manifest.layout, state)
+            gazetteer = Gazetteer(**read_arrays(folder, _GAZETTEER))
         return cls(manifest, architecture, front_end, network, gazetteer)
+
+
+def _stored_weights(folder: str, mode: str) -> Any:
+    return gfile.GFile(os.path.join(folder, f"{_WEIGHTS}.zst"), mode)

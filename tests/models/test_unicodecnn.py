@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 from geoglot.earth.sphere import to_vectors
-from geoglot.models.architecture import Labels
+from geoglot.models.architecture import Layout
 from geoglot.models.centres import Centres
 from geoglot.models.hardware import computing_in
 from geoglot.models.network import Network
@@ -13,13 +13,13 @@ from geoglot.pipeline.data.encoder import CharacterEncoder
 from geoglot.pipeline.data.encoding_table import build_table
 from tests.plain_unicodecnn import dense_matrix, plain_losses, plain_network
 
-LABELS = Labels(("ES", "JP", "KW"), ("es", "ja"))
+LAYOUT = Layout(("ES", "JP", "KW"), ("es", "ja"), components=4)
 CENTRES = Centres(to_vectors([40, 35, 29, 0], [-4, 139, 48, 9]), np.full(4, 3.0), np.zeros(4))
 
 
 def random_network(sizes):
     keras.utils.set_random_seed(0)
-    network = Network(sizes, LABELS, components=4)
+    network = Network(sizes, LAYOUT)
     network.heads["location"].start_at(CENTRES)
     # Biases start at zero, where the padding would give nothing and could not be got wrong.
     for weight in network.trainable_weights:
@@ -48,7 +48,7 @@ def test_outputs_and_gradients_equal_the_plain_networks(rows, size, lengths, tra
         rows=rows, encoding_size=size, channels=12, language_units=8, mixing_units=16, dropout=0.0
     )
     fast, inputs = random_network(sizes), random_rows(lengths)
-    plain, plain_weights = plain_network(sizes, LABELS, components=4)
+    plain, plain_weights = plain_network(sizes, LAYOUT)
     for theirs, ours in zip(plain_weights, fast.trainable_weights, strict=True):
         theirs.assign(ours)
     head, classes = fast.heads["location"], np.arange(len(lengths)) % 2
@@ -74,7 +74,7 @@ def test_bfloat16_only_rounds():
     sizes = Small(channels=32, language_units=32, mixing_units=32)
     exact, inputs = random_network(sizes), random_rows([3, 70, 280])
     with computing_in("bfloat16"):
-        rounded = Network(sizes, LABELS, components=4)
+        rounded = Network(sizes, LAYOUT)
     rounded.set_weights(exact.get_weights())
     expected, actual = exact(inputs)["location"], rounded(inputs)["location"]
     assert 0 < np.abs(actual - expected).max() < 0.05 * np.abs(expected).max()
@@ -88,5 +88,5 @@ def test_the_sizes_are_those_of_table_1():
 
 
 def test_280_rows_become_6():
-    network = Network(Small(), LABELS, components=4)
+    network = Network(Small(), LAYOUT)
     assert network.features.language_estimator[0].kernel.shape == (6 * 256, 1024)

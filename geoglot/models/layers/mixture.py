@@ -38,9 +38,15 @@ class MixtureHead(keras.layers.Layer):
         train_centres: Learn μ and κ, as the paper describes. Its authors' code freezes them.
     """
 
-    def __init__(self, components: int, train_centres: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        components: int,
+        train_centres: bool = False,
+        initializer: str = "zeros",
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
-        self.dense = keras.layers.Dense(components, kernel_initializer="zeros")
+        self.dense = keras.layers.Dense(components, kernel_initializer=initializer)
 
         def geometry(name: str, *shape: int, trainable: bool) -> keras.Variable:
             return self.add_weight(shape, "zeros", trainable=trainable, autocast=False, name=name)
@@ -53,6 +59,10 @@ class MixtureHead(keras.layers.Layer):
         self.anchors.assign(centres.directions.astype(np.float32))
         self.log_concentrations.assign(centres.log_concentrations.astype(np.float32))
         self.dense.bias.assign(centres.log_priors.astype(np.float32))
+
+    def centres(self) -> Centres:
+        values = self.directions, self.log_concentrations, self.dense.bias
+        return Centres(*(ops.convert_to_numpy(value).astype(np.float64) for value in values))
 
     @property
     def directions(self) -> KerasTensor:

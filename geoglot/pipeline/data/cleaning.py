@@ -7,6 +7,8 @@ MAX_CHARACTERS = 100_000
 
 # Printable ASCII only, since Japanese and Chinese go on after a link with no space.
 _LINK = r"(?i:https?)://[!-~]*"
+_WORD = r"[\pL\pN][\pL\pM\pN_]*"
+_TOKEN = rf"[#@]?{_WORD}(?:['’-]{_WORD})*|\p{{So}}"
 
 
 def clean(text: tf.Tensor) -> tf.Tensor:
@@ -18,3 +20,13 @@ def clean(text: tf.Tensor) -> tf.Tensor:
     text = tf.strings.substr(text, 0, MAX_CHARACTERS, unit="UTF8_CHAR")
     text = tensorflow_text.normalize_utf8(text, "NFKC")
     return tf.strings.strip(tf.strings.regex_replace(text, _LINK, ""))
+
+
+def tweet_tokens(text: tf.Tensor) -> tf.RaggedTensor:
+    """Lower-case words, #hashtags, @mentions and emoji of the cleaned text, `[batch, (tokens)]`.
+
+    Punctuation is dropped.
+    """
+    text = tf.strings.lower(clean(text), encoding="utf-8")
+    # One pass keeps each token and drops what lies before it, which is faster than a regex split.
+    return tf.strings.split(tf.strings.regex_replace(text, rf"(?s).*?(?:({_TOKEN})|$)", r"\1 "))

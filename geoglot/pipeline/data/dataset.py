@@ -11,10 +11,9 @@ import msgspec
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
-from geoglot.models.architecture import Labels
 from geoglot.pipeline.data.encoding_table import EncodingTable
 from geoglot.pipeline.data.records import COMPRESSION, Records, parse
-from geoglot.pipeline.folders import Manifest, StrPath, gfile, read_file, reading
+from geoglot.pipeline.folders import Manifest, StrPath, gfile, read_arrays, reading
 
 TABLE_FILE = "encoding-table.npz"
 _OPEN_SHARDS = 16
@@ -30,7 +29,10 @@ class Shard(msgspec.Struct, frozen=True):
 
 
 class DatasetManifest(Manifest, frozen=True, tag="geoglot dataset"):
-    """`read` equals `written` plus the sum of `skipped`."""
+    """`read` equals `written` plus the sum of `skipped`.
+
+    `countries` and `languages` count the training split, the most frequent first.
+    """
 
     noun = "dataset"
     made_by = "prepare"
@@ -71,12 +73,7 @@ class Dataset:
     @cached_property
     def table(self) -> EncodingTable:
         with reading(self.folder):
-            return EncodingTable.from_bytes(read_file(self.folder, TABLE_FILE))
-
-    @property
-    def labels(self) -> Labels:
-        """The countries and languages of the training split, the most frequent first."""
-        return Labels(tuple(self.manifest.countries), tuple(self.manifest.languages))
+            return EncodingTable(**read_arrays(self.folder, TABLE_FILE))
 
     def posts(self, split: Split) -> int:
         return sum(shard.posts for shard in self.manifest.shards if shard.split == split)

@@ -1,11 +1,10 @@
 """The rows of every code point, as Izbicki et al. (2019) define them in section 3.1."""
 
 import hashlib
-import io
 import sys
 import unicodedata
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,18 +36,8 @@ class EncodingTable:
     rows: NDArray[np.int64]
     counts: NDArray[np.uint8]
 
-    @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.rows.tobytes() + self.counts.tobytes()).hexdigest()[:16]
-
-    def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        np.savez_compressed(file, rows=self.rows, counts=self.counts)
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "EncodingTable":
-        return cls(**np.load(io.BytesIO(data)))
 
 
 @cache

@@ -70,3 +70,18 @@ def parse(serialized: tf.Tensor) -> Records:
         validate=False,
     )
     return records
+
+
+def places(records: Records, widest_km: float = math.inf) -> tuple[tf.Tensor, tf.Tensor]:
+    """Unit vector and extent in km, `[batch, 4]`, and whether the post has such a place."""
+    known = tf.math.is_finite(records["lat"]) & (records["extent_km"] <= widest_km)
+    lat, lon = (tf.where(known, records[axis], 0.0) * (math.pi / 180) for axis in ("lat", "lon"))
+    columns = [tf.cos(lat) * tf.cos(lon), tf.cos(lat) * tf.sin(lon), tf.sin(lat)]
+    return tf.stack([*columns, records["extent_km"]], axis=-1), known
+
+
+def classes(names: tf.Tensor, labels: tuple[str, ...]) -> tuple[tf.Tensor, tf.Tensor]:
+    """Each name's position among `labels`, or 0, and whether it is among them."""
+    matches = tf.equal(names[:, None], tf.constant(labels, tf.string))
+    positions = tf.cast(matches, tf.int64) * tf.range(len(labels), dtype=tf.int64)
+    return tf.reduce_sum(positions, axis=-1), tf.reduce_any(matches, axis=-1)

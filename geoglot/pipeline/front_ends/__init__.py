@@ -12,6 +12,9 @@ from geoglot.pipeline.front_ends.base import FrontEnd
 
 _FRONT_ENDS = {
     "characters": "characters:Characters",
+    "language": "words:Language",
+    "words": "words:Words",
+    "tokens": "tokens:Tokens",
 }
 
 

@@ -26,13 +26,15 @@ def export(model: StrPath, out: StrPath, *, optimize: Rule = "median") -> str:
     def serve(text: tf.Tensor) -> Fields:
         return predict(text, tf.zeros_like(text))
 
-    signature = serve.get_concrete_function()
+    signatures = {"serving_default": serve.get_concrete_function()}
+    if predictor.model.front_end.reads_language:
+        signatures["with_language"] = predict.get_concrete_function()
     root = tf.Module()
-    root.weights = list(signature.variables)
+    root.weights = list(signatures["serving_default"].variables)
 
     names = [name.rstrip("/") for name in gfile.listdir(out)] if gfile.exists(out) else []
     version = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
     folder = os.path.join(out, str(version))
     with staged(folder) as staging:
-        tf.saved_model.save(root, staging, signatures={"serving_default": signature})
+        tf.saved_model.save(root, staging, signatures=signatures)
     return folder

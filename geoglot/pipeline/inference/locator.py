@@ -1,7 +1,7 @@
 """The Python face of a trained model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -9,9 +9,11 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from geoglot.errors import GeoglotError
+from geoglot.models.layers.mixture import MixtureHead
 from geoglot.pipeline.folders import StrPath
 from geoglot.pipeline.inference.points import Rule
 from geoglot.pipeline.inference.predictor import Predictor
+from geoglot.pipeline.inference.transfer import FeatureLayer
 from geoglot.pipeline.model import Model
 from geoglot.posts import Post
 from geoglot.prediction import FIELDS, Prediction, Predictions
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from tensorflow_probability import distributions
 
 Columns = dict[str, list[Any]]
+Languages = Iterable[str | None] | None
 T = TypeVar("T")
 
 _CHUNK = 8192
@@ -39,9 +42,7 @@ class Locator:
     def locate(self, text: str, language: str | None = None) -> Prediction:
         return self.locate_many([text], [language])[0]
 
-    def locate_many(
-        self, texts: Iterable[str], languages: Iterable[str | None] | None = None
-    ) -> Predictions:
+    def locate_many(self, texts: Iterable[str], languages: Languages = None) -> Predictions:
         predictions = Predictions()
         for chunk in _text_chunks(texts, languages):
             predictions.extend(map(Prediction, *self._columns(*chunk).values()))
@@ -53,22 +54,35 @@ class Locator:
             texts, languages = [post.text for post in chunk], [post.language for post in chunk]
             yield chunk, self._columns(_strings(texts), _strings(languages))
 
-    def embed(self, texts: Iterable[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Iterable[str], languages: Languages = None) -> NDArray[np.float32]:
         """The features that the heads read, `[texts, width]`, for transfer learning."""
-        return self._stacked(self.predictor.embed, "features", texts)
+        return self._stacked(self.predictor.embed, "features", texts, languages)
 
-    def distribution(self, texts: Iterable[str]) -> "distributions.MixtureSameFamily":
+    def distribution(
+        self, texts: Iterable[str], languages: Languages = None
+    ) -> "distributions.MixtureSameFamily":
         """The calibrated mixture of each text, in float64, over unit vectors.
 
         `geoglot.to_vectors` and `geoglot.to_degrees` convert to and from coordinates.
         """
         from geoglot.models.distribution import mixture_distribution
 
-        if not self.model.manifest.components:
+        head = self.model.network.heads.get("location")
+        if not isinstance(head, MixtureHead):
             raise GeoglotError("this model has no density over places; train one with a mixture")
-        logits = self._stacked(self.predictor.outputs, "location", texts)
+        logits = self._stacked(self.predictor.outputs, "location", texts, languages)
         logits /= self.predictor.calibration.location_temperature
-        return mixture_distribution(logits, *self.predictor.mixture)
+        return mixture_distribution(logits, head.directions, head.concentrations)
+
+    def encode(self, texts: Iterable[str], languages: Languages = None) -> NDArray[np.int64]:
+        """The network's input for `feature_layer`: `[texts, longest]`, padded with 0."""
+        front_end = self.model.front_end
+        sequences = [front_end(*chunk) for chunk in _text_chunks(texts, languages)]
+        return front_end.pad(tf.concat(sequences, axis=0)).numpy()
+
+    def feature_layer(self) -> FeatureLayer:
+        """The features as a trainable Keras layer, to put under a new head."""
+        return FeatureLayer(self.model)
 
     def _columns(self, texts: tf.Tensor, languages: tf.Tensor) -> Columns:
         fields = self.predictor.predict(texts, languages)
@@ -81,8 +95,10 @@ class Locator:
                 columns[name] = [value.decode() for value in values]
         return columns
 
-    def _stacked(self, function: Any, name: str, texts: Iterable[str]) -> NDArray[np.float32]:
-        chunks = list(_text_chunks(texts)) or [(_strings([]), _strings([]))]
+    def _stacked(
+        self, function: Any, name: str, texts: Iterable[str], languages: Languages
+    ) -> NDArray[np.float32]:
+        chunks = _text_chunks(texts, languages)
         return np.concatenate([function(*chunk)[name] for chunk in chunks])
 
 
@@ -105,14 +121,18 @@ def _chunks(items: Iterable[T]) -> Iterator[list[T]]:
 
 
 def _text_chunks(
-    texts: Iterable[str], languages: Iterable[str | None] | None = None
+    texts: Iterable[str], languages: Languages = None
 ) -> Iterator[tuple[tf.Tensor, tf.Tensor]]:
     if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
         raise TypeError(f"expected a list or column of texts, not one {type(texts).__name__}")
-    given = languages is not None
-    for chunk in _chunks(zip(texts, languages if given else repeat(None), strict=given)):
-        chunk_texts, chunk_languages = zip(*chunk, strict=True)
-        yield _strings(chunk_texts), _strings(chunk_languages)
+    if languages is None:
+        pairs: Iterable[tuple[str, str | None]] = zip(texts, repeat(None))
+    else:
+        pairs = zip(texts, languages, strict=True)
+    chunks = _chunks(pairs)
+    # No texts give one empty chunk, so that arrays come out with their width.
+    for chunk in chain([next(chunks, [])], chunks):
+        yield _strings([text for text, _ in chunk]), _strings([label for _, label in chunk])
 
 
 def _strings(values: Sequence[object]) -> tf.Tensor:

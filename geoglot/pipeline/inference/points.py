@@ -20,36 +20,40 @@ _RADIUS_BINS = 128
 _LOG_CHORD_RANGE = (math.log(0.1 / EARTH_RADIUS_KM), math.log(2.0))
 
 
-class PointRule(tf.Module):
+class PointRule:
     """Finds the point x with the most `sum_k weight_k gain_k(x)`. Each rule has its own gain.
 
     - `likelihood`: the component's density, so x is the mixture's maximum (equation 4).
     - `median`: the component's mass near x, under a Gaussian window of `near_km`.
     - `mean`: minus the component's expected distance from x, so x is the geometric median.
 
-    One matrix product scores a fixed set of starting points. From the best, x climbs by mean
+    One matrix product scores the components numbered in `starts`. From the best, x climbs by mean
     shift, which for `mean` is Weiszfeld's algorithm.
     """
 
     def __init__(
-        self, rule: Rule, directions: tf.Tensor, concentrations: tf.Tensor, near_km: float
+        self,
+        rule: Rule,
+        directions: tf.Tensor,
+        concentrations: tf.Tensor,
+        starts: NDArray[np.int64],
+        near_km: float,
     ) -> None:
-        super().__init__()
         self.rule = rule
-        self.directions = tf.constant(directions)
+        self.directions = directions
         self.variances = 1 / concentrations
         self.heights = 1 / component_area(concentrations)
         if rule == "median":
             window = (near_km / EARTH_RADIUS_KM) ** 2
             self.variances += window
             self.heights = window / self.variances
-        self.starts = tf.gather(self.directions, _spread_out(self.directions.numpy()))
-        self.start_gains = tf.Variable(tf.transpose(self._gains(self.starts)[0]), trainable=False)
+        self.starts = tf.gather(self.directions, starts)
+        self.start_gains = tf.transpose(self._gains(self.starts)[0])
 
     def __call__(self, weights: tf.Tensor) -> tf.Tensor:
         """Mixture weights `[batch, components]` to unit vectors `[batch, 3]`."""
         point = tf.gather(self.starts, tf.argmax(weights @ self.start_gains, axis=-1))
-        if self.rule != "mean" and len(self.starts) < len(self.directions):
+        if self.rule != "mean" and self.starts.shape != self.directions.shape:
             point = self._or_a_tall_component(point, weights)
         for _ in range(_CLIMBING_STEPS[self.rule]):
             pulls = weights * self._gains(point)[1]
@@ -106,7 +110,7 @@ def radius_km(
     return 2 * EARTH_RADIUS_KM * tf.asin(tf.minimum(tf.exp(low + position * width) / 2, 1.0))
 
 
-def _spread_out(directions: NDArray[np.float32]) -> NDArray[np.int64]:
+def spread_out(directions: NDArray[np.float32]) -> NDArray[np.int64]:
     """All the components if they are few. Otherwise a subset that leaves no large gap."""
     if len(directions) <= _MOST_STARTS:
         return np.arange(len(directions))

@@ -1,18 +1,16 @@
 """Strings to predictions in one graph. Python, the commands and the SavedModel all run this."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 
 import tensorflow as tf
 
-from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.inference.estimators import FARTHEST_KM, estimator_of
 from geoglot.pipeline.inference.place_names import PlaceNames
-from geoglot.pipeline.inference.points import RULES, PointRule, Rule, radius_km
+from geoglot.pipeline.inference.points import RULES, Rule
 from geoglot.pipeline.model import Model
 
-RADIUS_LEVEL = 0.9
 STRINGS = tf.TensorSpec([None], tf.string)
 _BATCH = 256
 
@@ -28,9 +26,8 @@ class Predictor:
         self.model, self.calibration = model, model.manifest.calibration
         self.place_names = PlaceNames(model.gazetteer)
         if "location" in model.network.targets:
-            head = model.network.heads["location"]
-            self.mixture = head.directions, head.concentrations
-            self.point_rule = PointRule(rule, *self.mixture, self.calibration.near_km)
+            self.estimator = estimator_of(model.network, rule, self.calibration)
+            self.radius_scale = self.calibration.radius_scales.get(rule, 1.0)
 
     @cached_property
     def predict(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
@@ -50,20 +47,19 @@ class Predictor:
         )
 
     def _fields(self, outputs: Fields) -> Fields:
-        labels, fields = self.model.manifest.labels, {}
+        layout = self.model.manifest.layout
+        fields: Fields = {}
         if "location" in outputs:
-            weights = tf.nn.softmax(outputs["location"] / self.calibration.location_temperature)
-            points = self.point_rule(weights)
-            radius = radius_km(points, weights, *self.mixture, RADIUS_LEVEL)
-            radius *= self.calibration.radius_scales.get(self.point_rule.rule, 1.0)
+            points = self.estimator.points(outputs["location"])
+            radii = self.estimator.radii_km(outputs["location"], points)
             fields |= self.place_names(points)
-            fields["radius_km"] = tf.minimum(radius, math.pi * EARTH_RADIUS_KM)
+            fields["radius_km"] = tf.minimum(radii * self.radius_scale, FARTHEST_KM)
         if "country" in outputs:
             chances = tf.nn.softmax(outputs["country"] / self.calibration.country_temperature)
-            fields["country"] = tf.gather(labels.countries, tf.argmax(chances, axis=-1))
+            fields["country"] = tf.gather(layout.countries, tf.argmax(chances, axis=-1))
             fields["country_probability"] = tf.reduce_max(chances, axis=-1)
         if "language" in outputs:
-            fields["language"] = tf.gather(labels.languages, tf.argmax(outputs["language"], -1))
+            fields["language"] = tf.gather(layout.languages, tf.argmax(outputs["language"], -1))
         return fields
 
     def _over_batches(

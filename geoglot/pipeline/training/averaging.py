@@ -20,7 +20,7 @@ class AverageWeights(keras.callbacks.Callback):
     def __init__(self, interval: int) -> None:
         super().__init__()
         self.interval = interval
-        self.steps = 0
+        self.steps = self.steps_averaged = 0
         self.swapped = False
 
     def on_train_begin(self, logs: Any = None) -> None:
@@ -31,11 +31,8 @@ class AverageWeights(keras.callbacks.Callback):
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         self.steps += 1
-        if self.steps % self.interval == 0:
-            memory = min(self.steps * _RECENT_SHARE, _LONGEST_MEMORY)
-            rate = min(self.interval / memory, 1.0)
-            for weight, average in self.pairs:
-                average.assign_sub(rate * (average - weight.value))
+        if self.steps - self.steps_averaged == self.interval:
+            self._catch_up()
 
     def on_test_begin(self, logs: Any = None) -> None:
         self._show_average(True)
@@ -43,7 +40,15 @@ class AverageWeights(keras.callbacks.Callback):
     def on_train_end(self, logs: Any = None) -> None:
         self._show_average(True)
 
+    def _catch_up(self) -> None:
+        if new_steps := self.steps - self.steps_averaged:
+            self.steps_averaged = self.steps
+            rate = min(new_steps / min(self.steps * _RECENT_SHARE, _LONGEST_MEMORY), 1.0)
+            for weight, average in self.pairs:
+                average.assign_sub(rate * (average - weight.value))
+
     def _show_average(self, wanted: bool) -> None:
+        self._catch_up()
         if self.swapped != wanted:
             self.swapped = wanted
             for weight, average in self.pairs:

@@ -5,82 +5,78 @@ from dataclasses import dataclass
 
 import tensorflow as tf
 
-from geoglot.models.architecture import Labels
-from geoglot.pipeline.data.records import Records, parse
-from geoglot.pipeline.front_ends import FrontEnd
+from geoglot.pipeline.data.dataset import Dataset, Split
+from geoglot.pipeline.data.records import Records, classes, parse, places
+from geoglot.pipeline.model import Model
 
 _SHUFFLE_BUFFER = 50_000
 # A wider box says no more than its country does, and Twitter's for the US is centred at sea.
 _WIDEST_BOX_KM = 2000.0
 
-Batch = tuple[tf.Tensor, dict[str, tf.Tensor], dict[str, tf.Tensor]]
+Labels = dict[str, tf.Tensor]
+Window = tuple[tf.RaggedTensor, Labels, Labels]
 
 
 @dataclass(frozen=True)
 class Batcher:
     """Makes the `(inputs, targets, weights)` that `fit` takes. A missing label has weight 0."""
 
-    front_end: FrontEnd
-    labels: Labels
-    targets: tuple[str, ...]
+    model: Model
+    dataset: Dataset
     batch_size: int
 
-    def endless(self, serialized: tf.data.Dataset, seed: int, dropout: float) -> tf.data.Dataset:
-        """Shuffled passes, end to end, so that every batch is full.
+    def endless(self, seed: int) -> tf.data.Dataset:
+        """Shuffled passes over the training split, end to end, so that every batch is full.
 
         Under MirroredStrategy a short batch would weigh its posts differently on each device.
         """
-        return self.one_pass(serialized.shuffle(_SHUFFLE_BUFFER, seed).repeat(), seed, dropout)
+        records = self.dataset.serialized("train", seed).shuffle(_SHUFFLE_BUFFER, seed).repeat()
+        return self._batches(records, seed, self.model.architecture.input_dropout)
 
-    def one_pass(
-        self, serialized: tf.data.Dataset, seed: int = 0, dropout: float = 0.0
-    ) -> tf.data.Dataset:
+    def one_pass(self, split: Split, posts: int, seed: int | None = None) -> tf.data.Dataset:
+        """The first `posts` posts of a split, each once and whole."""
+        batches = self._batches(self.dataset.serialized(split, seed).take(posts), seed or 0, 0.0)
+        count = math.ceil(posts / self.batch_size)
+        return batches.apply(tf.data.experimental.assert_cardinality(count))
+
+    def _batches(self, records: tf.data.Dataset, seed: int, dropout: float) -> tf.data.Dataset:
         """Sorts a window of records by length, and cuts it into batches in a random order."""
+        front_end = self.model.front_end
 
-        def read(number: tf.Tensor, window: tf.Tensor) -> tuple[tf.RaggedTensor, dict, dict]:
+        def read(number: tf.Tensor, window: tf.Tensor) -> tuple[tf.Tensor, Window]:
             records = parse(window)
-            inputs = self.front_end.from_records(records)
+            inputs = front_end.from_records(records, self.dataset)
             if dropout:
                 draws = tf.random.stateless_uniform(tf.shape(inputs.values), [seed, number])
-                inputs = tf.ragged.boolean_mask(inputs, inputs.with_values(draws >= dropout))
-            return inputs, *self._targets(records)
+                kept = inputs.with_values(draws >= dropout)
+                if front_end.reads_language:
+                    kept |= tf.ragged.range(inputs.row_lengths()) == 0
+                inputs = tf.ragged.boolean_mask(inputs, kept)
+            return number, (inputs, *self._targets(records))
 
-        def cut(number: tf.Tensor, window: tuple[tf.RaggedTensor, dict, dict]) -> tf.data.Dataset:
+        def cut(number: tf.Tensor, window: Window) -> tf.data.Dataset:
             order = tf.argsort(window[0].row_lengths(), stable=True)
             starts = tf.range(0, tf.size(order), self.batch_size)
             starts = tf.random.experimental.stateless_shuffle(starts, [seed, number])
 
-            def batch(start: tf.Tensor) -> Batch:
+            def batch(start: tf.Tensor) -> tuple[tf.Tensor, ...]:
                 chosen = order[start : start + self.batch_size]
                 inputs, *rest = tf.nest.map_structure(lambda x: tf.gather(x, chosen), window)
-                return self.front_end.pad(inputs), *rest
+                return front_end.pad(inputs), *rest
 
             return tf.data.Dataset.from_tensor_slices(starts).map(batch)
 
-        windows = serialized.batch(self.batch_size * self.front_end.batches_sorted_together)
-        return windows.enumerate().map(read).prefetch(1).enumerate().flat_map(cut).prefetch(4)
+        windows = records.batch(self.batch_size * front_end.batches_sorted_together)
+        return windows.enumerate().map(read).prefetch(1).flat_map(cut).prefetch(4)
 
-    def _targets(self, records: Records) -> tuple[dict[str, tf.Tensor], dict[str, tf.Tensor]]:
-        makers = {
-            "location": lambda: places(records, _WIDEST_BOX_KM),
-            "country": lambda: classes(records["country"], self.labels.countries),
-            "language": lambda: classes(records["language"], self.labels.languages),
+    def _targets(self, records: Records) -> tuple[Labels, Labels]:
+        layout, wanted = self.model.manifest.layout, self.model.network.targets
+        made = {
+            "location": places(records, _WIDEST_BOX_KM),
+            "country": classes(records["country"], layout.countries),
+            "language": classes(records["language"], layout.languages),
         }
-        made = {name: makers[name]() for name in self.targets}
         return (
-            {name: target for name, (target, _) in made.items()},
-            {name: tf.cast(known, tf.float32) for name, (_, known) in made.items()},
+            {name: made[name][0] for name in wanted},
+            {name: tf.cast(made[name][1], tf.float32) for name in wanted},
         )
-
-
-def places(records: Records, widest_km: float = math.inf) -> tuple[tf.Tensor, tf.Tensor]:
-    """Unit vector and extent in km, `[batch, 4]`, and whether the post has such a place."""
-    known = tf.math.is_finite(records["lat"]) & (records["extent_km"] <= widest_km)
-    lat, lon = (tf.where(known, records[axis], 0.0) * (math.pi / 180) for axis in ("lat", "lon"))
-    columns = [tf.cos(lat) * tf.cos(lon), tf.cos(lat) * tf.sin(lon), tf.sin(lat)]
-    return tf.stack([*columns, records["extent_km"]], axis=-1), known
-
-
-def classes(names: tf.Tensor, labels: tuple[str, ...]) -> tuple[tf.Tensor, tf.Tensor]:
-    matches = tf.equal(names[:, None], tf.constant(labels))
-    return tf.argmax(matches, axis=-1), tf.reduce_any(matches, axis=-1)

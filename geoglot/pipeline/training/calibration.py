@@ -3,18 +3,19 @@
 import math
 from collections.abc import Callable
 
-import msgspec
 import numpy as np
 import tensorflow as tf
+from msgspec.structs import replace
 from scipy.optimize import minimize_scalar
 
 from geoglot.earth.sphere import distance_km, to_degrees
 from geoglot.models.layers.mixture import MixtureHead
-from geoglot.pipeline.data.records import Records
-from geoglot.pipeline.inference.points import RULES, PointRule, Rule, radius_km
-from geoglot.pipeline.inference.predictor import RADIUS_LEVEL, Predictor
+from geoglot.models.network import Network
+from geoglot.pipeline.data.records import Records, classes, places
+from geoglot.pipeline.inference.estimators import RADIUS_LEVEL, estimator_of
+from geoglot.pipeline.inference.points import RULES, Rule
+from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.model import Calibration, Model
-from geoglot.pipeline.training.batches import classes, places
 
 _FEWEST_POSTS = 10
 _MOST_LOGITS = 20_000_000  # bounds memory: posts times components
@@ -23,53 +24,49 @@ _WINDOWS = 2.0 ** np.arange(-4, 1.1, 0.5)  # in multiples of the median error
 
 def calibrate(model: Model, records: Records) -> Calibration:
     """With fewer than ten held-out posts for an output, that output is left as it is."""
-    posts = _MOST_LOGITS // max(model.manifest.components, 1)
+    layout = model.manifest.layout
+    posts = _MOST_LOGITS // max(layout.components, 1)
     records = {name: values[:posts] for name, values in records.items()}
     outputs = Predictor(model).outputs(records["text"], records["language"])
     calibration = Calibration()
 
     targets, known = places(records)
     if "location" in outputs and np.sum(known) >= _FEWEST_POSTS:
-        head = model.network.heads["location"]
-        calibration = _calibrate_mixture(head, targets[known], outputs["location"][known])
-    if "country" in outputs:
-        targets, known = classes(records["country"], model.manifest.labels.countries)
-        if np.sum(known) >= _FEWEST_POSTS:
-            loss = model.network.multitask_losses()["country"]
-            temperature = _temperature(loss, targets[known], outputs["country"][known])
-            calibration = msgspec.structs.replace(calibration, country_temperature=temperature)
+        calibration = _calibrate_location(model.network, targets[known], outputs["location"][known])
+    targets, known = classes(records["country"], layout.countries)
+    if "country" in outputs and np.sum(known) >= _FEWEST_POSTS:
+        loss = model.network.multitask_losses()["country"]
+        temperature = _temperature(loss, targets[known], outputs["country"][known])
+        calibration = replace(calibration, country_temperature=temperature)
     return calibration
 
 
-def _calibrate_mixture(head: MixtureHead, targets: tf.Tensor, logits: tf.Tensor) -> Calibration:
-    temperature = _temperature(head.loss, targets, logits)
-    weights = tf.nn.softmax(logits / temperature)
-    mixture = head.directions, head.concentrations
-    truth = to_degrees(targets[:, :3])
+def _calibrate_location(network: Network, targets: tf.Tensor, outputs: tf.Tensor) -> Calibration:
+    head, truth = network.heads["location"], to_degrees(targets[:, :3])
 
-    def points(rule: Rule, near_km: float = 0.0) -> tf.Tensor:
-        return PointRule(rule, *mixture, near_km)(weights)
-
-    def errors(points: tf.Tensor) -> np.ndarray:
+    def errors(rule: Rule, calibration: Calibration) -> np.ndarray:
+        points = estimator_of(network, rule, calibration).points(outputs)
         return distance_km(*truth, *to_degrees(points))
 
-    def middling_error(near_km: float) -> float:
+    def middling_error(calibration: Calibration) -> float:
         # The median alone is too noisy to choose by, so its neighbouring quantiles vote too.
-        return np.quantile(errors(points("median", near_km)), np.linspace(0.4, 0.6, 11)).mean()
+        return np.quantile(errors("median", calibration), np.linspace(0.4, 0.6, 11)).mean()
 
     def radius_scale(rule: Rule) -> float:
         """Split conformal prediction: the factor that would have covered 90% of these posts."""
-        chosen = points(rule, near_km)
-        ratios = np.sort(errors(chosen) / radius_km(chosen, weights, *mixture, RADIUS_LEVEL))
-        return float(ratios[min(math.ceil((len(ratios) + 1) * RADIUS_LEVEL), len(ratios)) - 1])
+        estimator = estimator_of(network, rule, fitted)
+        points = estimator.points(outputs)
+        ratios = distance_km(*truth, *to_degrees(points)) / estimator.radii_km(outputs, points)
+        rank = min(math.ceil((len(ratios) + 1) * RADIUS_LEVEL), len(ratios))
+        return float(np.sort(ratios)[rank - 1])
 
-    typical_km = max(float(np.median(errors(points("mean")))), 1.0)
-    near_km = float(min(typical_km * _WINDOWS, key=middling_error))
-    return Calibration(
-        location_temperature=temperature,
-        near_km=near_km,
-        radius_scales={rule: radius_scale(rule) for rule in RULES},
-    )
+    fitted = Calibration()
+    if isinstance(head, MixtureHead):
+        fitted = Calibration(location_temperature=_temperature(head.loss, targets, outputs))
+        typical_km = max(np.median(errors("mean", fitted)), 1.0)
+        choices = [replace(fitted, near_km=float(typical_km * window)) for window in _WINDOWS]
+        fitted = min(choices, key=middling_error)
+    return replace(fitted, radius_scales={rule: radius_scale(rule) for rule in RULES})
 
 
 def _temperature(

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import sys
+import time
 from dataclasses import dataclass
 
 import keras
@@ -10,16 +11,23 @@ import tensorflow as tf
 
 from geoglot.errors import GeoglotError
 from geoglot.models.architecture import Architecture
-from geoglot.models.network import Network
 from geoglot.pipeline.data.dataset import Dataset
-from geoglot.pipeline.front_ends import FrontEnd
+from geoglot.pipeline.model import Model
+from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.averaging import AverageWeights
 from geoglot.pipeline.training.batches import Batcher
-from geoglot.pipeline.training.optimizers import FusedAdam
+from geoglot.pipeline.training.online import online_metrics
+from geoglot.pipeline.training.optimizers import OPTIMIZERS
 
 VALIDATION_POSTS = 20_000
-_MOST_EPOCHS = 30
+_LEAST_GAIN = 0.001
 _POSTS_TO_SEE = 20_000_000  # a dataset this large gets one pass, as in the paper
+_STEPS_BETWEEN_LOGS = 100
+_SECONDS_BETWEEN_LINES = 60
+
+
+class DivergedError(GeoglotError):
+    """The loss is no longer finite."""
 
 
 def distribution_strategy() -> tf.distribute.Strategy:
@@ -41,59 +49,77 @@ class Schedule:
         """Small data gets small batches, so that an epoch still has steps enough to learn in."""
         batch_size = architecture.batch_size or min(max(posts // 128, 8), 128 * replicas)
         batch_size = math.ceil(batch_size / replicas) * replicas
-        epochs = architecture.epochs or min(math.ceil(_POSTS_TO_SEE / posts), _MOST_EPOCHS)
+        epochs = architecture.epochs or min(
+            math.ceil(_POSTS_TO_SEE / posts), architecture.most_epochs
+        )
         return cls(batch_size, math.ceil(posts / batch_size), epochs)
 
 
 def fit(
-    network: Network,
-    architecture: Architecture,
-    front_end: FrontEnd,
-    dataset: Dataset,
-    *,
-    seed: int,
-    logs: str,
-    progress: bool,
+    model: Model, dataset: Dataset, *, seed: int, logs: str, online: bool, progress: bool
 ) -> dict[str, list[float]]:
-    """Leaves `network` with the weights of its best epoch, and returns the losses by epoch."""
-    strategy = network.distribute_strategy
-    replicas = strategy.num_replicas_in_sync
+    """Leaves the network with the weights of its best epoch, and returns the figures by epoch."""
+    network, architecture = model.network, model.architecture
+    replicas = network.distribute_strategy.num_replicas_in_sync
     schedule = Schedule.plan(architecture, dataset.posts("train"), replicas)
-    batcher = Batcher(front_end, dataset.labels, network.targets, schedule.batch_size)
-    # Every device must get some of the last validation batch.
+    batcher = Batcher(model, dataset, schedule.batch_size)
+    with network.distribute_strategy.scope():
+        network.compile(
+            OPTIMIZERS[architecture.optimizer](architecture.learning_rate),
+            network.multitask_losses(),
+            weighted_metrics=online_metrics(network) if online else None,
+            jit_compile=False,  # it would compile for each batch's shape, and is slower on a CPU
+        )
+
+    # Every device must get some of a last, short batch.
     held_out = min(dataset.posts("validation"), VALIDATION_POSTS) // replicas * replicas
-
-    with strategy.scope():
-        optimizer = FusedAdam(architecture.learning_rate)
-        # XLA would compile once for each batch length, and on a CPU its code is slower anyway.
-        network.compile(optimizer, network.multitask_losses(), jit_compile=False)
-
-    callbacks = [_StopWhenNotFinite(), keras.callbacks.TensorBoard(logs, write_graph=False)]
+    bar = progress and sys.stderr.isatty()
+    callbacks = [
+        _Watch(architecture.minutes, lines=progress and not bar),
+        keras.callbacks.TensorBoard(logs, write_graph=False, update_freq=_STEPS_BETWEEN_LOGS),
+    ]
     if architecture.average_weights:
         callbacks.append(AverageWeights(interval=min(schedule.steps_per_epoch // 16 + 1, 50)))
-    validation = None
     if held_out:
-        validation = batcher.one_pass(dataset.serialized("validation").take(held_out))
-        validation = validation.apply(
-            tf.data.experimental.assert_cardinality(math.ceil(held_out / schedule.batch_size))
-        )
         callbacks.append(
-            keras.callbacks.EarlyStopping(patience=architecture.patience, restore_best_weights=True)
+            keras.callbacks.EarlyStopping(
+                min_delta=_LEAST_GAIN, patience=architecture.patience, restore_best_weights=True
+            )
         )
+    if online:
+        batches = batcher.one_pass("train", dataset.posts("train") // replicas * replicas, seed)
+    else:
+        batches = batcher.endless(seed)
     with contextlib.redirect_stdout(sys.stderr):
         history = network.fit(
-            batcher.endless(dataset.serialized("train", seed), seed, architecture.input_dropout),
-            epochs=schedule.epochs,
-            steps_per_epoch=schedule.steps_per_epoch,
-            validation_data=validation,
+            batches,
+            epochs=1 if online else schedule.epochs,
+            steps_per_epoch=None if online else schedule.steps_per_epoch,
+            validation_data=batcher.one_pass("validation", held_out) if held_out else None,
             callbacks=callbacks,
             shuffle=False,
-            verbose=(1 if sys.stderr.isatty() else 2) if progress else 0,
+            verbose=1 if bar else 2 if progress else 0,
         )
     return history.history
 
 
-class _StopWhenNotFinite(keras.callbacks.Callback):
+class _Watch(keras.callbacks.Callback):
+    """Stops at the time limit or a broken loss. Where no bar can be drawn, logs a line a minute."""
+
+    def __init__(self, minutes: float | None, lines: bool) -> None:
+        super().__init__()
+        self.lines = lines
+        self.deadline = time.monotonic() + 60 * (minutes or math.inf)
+
+    def on_epoch_begin(self, epoch: int, logs: object = None) -> None:
+        self.last_line = time.monotonic()
+
     def on_train_batch_end(self, batch: int, logs: dict[str, float]) -> None:
         if not math.isfinite(logs["loss"]):
-            raise GeoglotError("the loss is no longer finite; try a lower learning_rate")
+            raise DivergedError("the loss is no longer finite; try a lower learning_rate")
+        now = time.monotonic()
+        self.model.stop_training |= now > self.deadline
+        if self.lines and now > self.last_line + _SECONDS_BETWEEN_LINES:
+            self.last_line = now
+            figures = " - ".join(f"{name}: {value:.4f}" for name, value in logs.items())
+            log.info(f"{batch + 1}/{self.params['steps']} - {figures}")

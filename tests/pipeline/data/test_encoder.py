@@ -9,7 +9,7 @@ from unidecode import unidecode
 from geoglot.models.layers.packed_rows import unpack_rows
 from geoglot.pipeline.data.cleaning import clean
 from geoglot.pipeline.data.encoder import CharacterEncoder
-from geoglot.pipeline.data.encoding_table import EncodingTable, build_table
+from geoglot.pipeline.data.encoding_table import build_table
 
 PRIME = 2654435761
 DIRECTION_COLUMNS = {
@@ -105,9 +105,8 @@ def test_cleaning(raw, cleaned):
     assert clean(tf.constant([raw])).numpy()[0].decode() == cleaned
 
 
-def test_the_encoder_is_the_same_eagerly_in_a_graph_and_from_a_saved_table(encoder):
+def test_the_encoder_is_the_same_eagerly_and_in_a_graph(encoder):
     texts = tf.constant(["", "Grüezi 🙂", "https://example.org", "Москва"])
-    reloaded = CharacterEncoder(EncodingTable.from_bytes(build_table().to_bytes()))
-    in_graph = tf.data.Dataset.from_tensors(texts).map(reloaded).get_single_element()
+    in_graph = tf.data.Dataset.from_tensors(texts).map(encoder).get_single_element()
     assert in_graph.to_list() == encoder(texts).to_list()
     assert in_graph.row_lengths().numpy().tolist() == [0, 8, 0, 6]

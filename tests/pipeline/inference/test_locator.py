@@ -57,7 +57,7 @@ def test_what_is_not_a_model_is_named(dataset, tmp_path):
             geoglot.load(folder)
 
 
-@pytest.mark.parametrize("file", ["network.weights.h5", "front-end.npz", "gazetteer.npz"])
+@pytest.mark.parametrize("file", ["network.weights.h5.zst", "front-end.npz", "gazetteer.npz"])
 def test_a_cut_file_is_reported(model, tmp_path, file):
     copy = Path(shutil.copytree(model, tmp_path / "model"))
     (copy / file).write_bytes((copy / file).read_bytes()[:1000])

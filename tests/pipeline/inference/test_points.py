@@ -8,7 +8,7 @@ from geoglot.earth.sphere import distance_km, to_degrees, to_vectors
 from geoglot.models.centres import city_centres
 from geoglot.models.distribution import mixture_distribution
 from geoglot.pipeline.inference.place_names import PlaceNames
-from geoglot.pipeline.inference.points import RULES, PointRule, radius_km
+from geoglot.pipeline.inference.points import RULES, PointRule, radius_km, spread_out
 
 
 def mixture(*components):
@@ -19,7 +19,9 @@ def mixture(*components):
 
 
 def point(rule, weights, directions, concentrations, near_km=100):
-    return PointRule(rule, directions, concentrations, near_km)(weights)
+    return PointRule(rule, directions, concentrations, spread_out(directions.numpy()), near_km)(
+        weights
+    )
 
 
 def km_from(points, lat, lon):

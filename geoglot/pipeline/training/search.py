@@ -1,0 +1,48 @@
+"""Random search (Bergstra and Bengio 2012), as Izbicki et al. tune their baselines."""
+
+import dataclasses
+import gc
+import os
+
+from msgspec.structs import replace
+from scipy.stats import loguniform
+from sklearn.model_selection import ParameterSampler
+
+from geoglot.errors import GeoglotError
+from geoglot.pipeline.data.dataset import Dataset
+from geoglot.pipeline.model import Model
+from geoglot.pipeline.progress import log
+from geoglot.pipeline.training.fit import DivergedError
+from geoglot.pipeline.training.train import Run
+
+SEARCHED = ("learning_rate", "l1", "l2")
+RANGE = (1e-6, 1.0)
+
+
+def search(run: Run, dataset: Dataset, trials: int, logs: str) -> Model:
+    """The trial with the least validation loss. A setting that `run` gives is not searched."""
+    space = {name: loguniform(*RANGE) for name in SEARCHED if name not in run.settings}
+    if trials < 1 or not space:
+        raise GeoglotError(f"nothing to search; ask for a trial, and leave one of {SEARCHED} unset")
+    if not dataset.posts("validation"):
+        raise GeoglotError("a search needs validation posts; prepare with --validation-share 0.1")
+
+    best, least, results = None, float("inf"), []
+    for number, drawn in enumerate(ParameterSampler(space, trials, random_state=run.seed), 1):
+        drawn = {name: float(f"{value:.3g}") for name, value in drawn.items()}
+        trial = dataclasses.replace(run, settings={**run.settings, **drawn}, progress=False)
+        try:
+            model = trial.train(dataset, os.path.join(logs, f"trial-{number:02d}"))
+            loss = min(model.manifest.training["history"]["val_loss"])
+        except DivergedError:
+            model, loss = None, None
+        log.info(f"Trial {number} of {trials}: {drawn}, validation loss {loss or 'not finite'}")
+        results.append({**drawn, "validation_loss": loss})
+        if loss is not None and loss < least:
+            best, least = model, loss
+        del model
+        gc.collect()  # Keras models are cyclic, and each trial's may be a gigabyte
+    if best is None:
+        raise GeoglotError("every trial diverged; run more, or fix learning_rate with --set")
+    record = best.manifest.training | {"trials": results}
+    return dataclasses.replace(best, manifest=replace(best.manifest, training=record))

@@ -1,0 +1,99 @@
+"""The model that training starts from: a new one, or a trained one grown to fit new data."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoglot.earth.gazetteer import build_gazetteer
+from geoglot.errors import GeoglotError
+from geoglot.models.architecture import Architecture, Layout, MixtureArchitecture
+from geoglot.models.centres import Centres, city_centres, fit_centres
+from geoglot.models.network import Network
+from geoglot.models.registry import configure
+from geoglot.pipeline.data.dataset import Dataset
+from geoglot.pipeline.data.records import places
+from geoglot.pipeline.front_ends import front_end_of
+from geoglot.pipeline.model import Model, ModelManifest
+
+_POSTS_FOR_CENTRES = 200_000
+_SHAPE_FREE = {
+    *(field.name for field in dataclasses.fields(MixtureArchitecture)),
+    "dropout",
+}
+
+
+def new_model(name: str, settings: Mapping[str, object], dataset: Dataset, seed: int) -> Model:
+    architecture = configure(name, settings)
+    located = _located(dataset)
+    centres = _centres(architecture, located, seed)
+    layout = Layout(
+        countries=tuple(dataset.manifest.countries),
+        languages=tuple(dataset.manifest.languages),
+        components=len(centres.directions) if centres else min(len(located), 1),
+    )
+    kind = front_end_of(architecture)
+    front_end = kind(architecture, layout, kind.fit(architecture, dataset))
+    layout = dataclasses.replace(layout, vocabulary=front_end.vocabulary)
+    network = Network(architecture, layout)
+    if not network.heads:
+        raise GeoglotError(f"{name} needs posts with coordinates, and these have none")
+    front_end.initialize(network.features, dataset, seed)
+    if layout.components:
+        network.heads["location"].start_at(centres or located[:, :3])
+    manifest = ModelManifest(architecture=name, settings=vars(architecture), layout=layout)
+    return Model(manifest, architecture, front_end, network, build_gazetteer())
+
+
+def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, seed: int) -> Model:
+    """`old`, with room for the countries, languages and places that `dataset` adds.
+
+    What is new goes after what is old along each axis, so every old weight keeps its position.
+    """
+    before = old.manifest.layout
+    architecture = configure(old.manifest.architecture, {**old.manifest.settings, **settings})
+    for name, value in vars(architecture).items():
+        if name not in _SHAPE_FREE and value != getattr(old.architecture, name):
+            raise GeoglotError(f"{name} cannot change in a trained model; leave that setting out")
+
+    located = _located(dataset)
+    centres = _centres(architecture, located, seed)
+    if centres and before.components:
+        centres = old.network.heads["location"].centres().joined_by(centres)
+    layout = Layout(
+        countries=tuple(dict.fromkeys([*before.countries, *dataset.manifest.countries])),
+        # Without languages there is no language estimator, and the layers after it differ.
+        languages=before.languages
+        and tuple(dict.fromkeys([*before.languages, *dataset.manifest.languages])),
+        components=len(centres.directions) if centres else before.components,
+        vocabulary=before.vocabulary,
+    )
+    network = Network(architecture, layout)
+    if centres:
+        network.heads["location"].start_at(centres)
+    parts = {"features": network.features, **network.heads}
+    for name, part in {"features": old.network.features, **old.network.heads}.items():
+        values = parts[name].get_weights()
+        for value, learned in zip(values, part.get_weights(), strict=True):
+            value[tuple(map(slice, learned.shape))] = learned
+        parts[name].set_weights(values)
+    front_end = type(old.front_end)(architecture, layout, old.front_end.state)
+    manifest = ModelManifest(
+        architecture=old.manifest.architecture, settings=vars(architecture), layout=layout
+    )
+    return Model(manifest, architecture, front_end, network, old.gazetteer)
+
+
+def _located(dataset: Dataset) -> NDArray[np.float64]:
+    """Unit vectors and extents, `[posts, 4]`, of a sample of the posts that have coordinates."""
+    targets, known = places(dataset.sample("train", _POSTS_FOR_CENTRES))
+    return targets[known].numpy().astype(np.float64)
+
+
+def _centres(architecture: Architecture, located: NDArray[np.float64], seed: int) -> Centres | None:
+    if not isinstance(architecture, MixtureArchitecture) or not len(located):
+        return None
+    if architecture.centres == "cities":
+        return city_centres(architecture.components)
+    return fit_centres(located[:, :3], located[:, 3], architecture.components, seed)
