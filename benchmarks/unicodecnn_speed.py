@@ -2,12 +2,13 @@
 
     python -m benchmarks.unicodecnn_speed POSTS... [--architecture NAME] [--centres cities]
 
-Both get the same shuffled batches of 256 posts, already encoded and in memory. The plain network
-has 280 dense rows, float32, TFP's loss and Keras's Adam. Rounds alternate between the two, and
-each figure is the median round.
+The plain network has 280 dense rows, float32, TFP's loss and Keras's Adam. Both networks train on
+the same shuffled batches of 256 posts, encoded and in memory. In inference the plain one gets those
+batches again, and geoglot gets the raw strings. Rounds alternate, and each figure is the median.
 """
 
 import argparse
+import dataclasses
 import statistics
 import tempfile
 import time
@@ -19,6 +20,7 @@ import tensorflow as tf
 import geoglot
 from geoglot.models.hardware import computing_in, fastest_precision
 from geoglot.models.network import Network
+from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.optimizers import FusedAdam
 from geoglot.pipeline.training.start import new_model
@@ -32,59 +34,61 @@ def main() -> None:
     parser.add_argument("posts", nargs="+")
     parser.add_argument("--architecture", default="unicodecnn-small")
     parser.add_argument("--centres", default="fitted")
-    parser.add_argument("--batches", type=int, default=8, help="in a round")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--batches", type=int, default=12, help="in a round")
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
 
+    posts = BATCH * args.batches
     with tempfile.TemporaryDirectory() as scratch:
         dataset = geoglot.prepare(args.posts, f"{scratch}/dataset")
         model = new_model(args.architecture, {"centres": args.centres}, dataset, seed=0)
-        batches = list(Batcher(model, dataset, BATCH).one_pass("train", BATCH * args.batches))
+        batches = list(Batcher(model, dataset, BATCH).one_pass("train", posts))
+        texts = dataset.sample("train", posts)["text"]
     sizes, layout = model.architecture, model.manifest.layout
 
-    networks = {}
-    for precision in dict.fromkeys(["float32", fastest_precision()]):
-        with computing_in(precision):
-            network = Network(sizes, layout)
-        network.set_weights(model.network.get_weights())
-        network.compile(FusedAdam(), network.multitask_losses(), jit_compile=False)
-        networks[f"geoglot, {precision}"] = network, batches
     plain, _ = plain_network(sizes, layout)
     head = model.network.heads["location"]
     losses = plain_losses(head.directions, head.concentrations)
     plain.compile(keras.optimizers.Adam(), losses, jit_compile=False)
     dense = [(dense_matrix(rows, sizes), *rest) for rows, *rest in batches]
-    networks = {"plain": (plain, dense), **networks}
+    forward = tf.function(plain)
+    training = {"plain": training_round(plain, dense)}
+    inference = {"plain": lambda: [forward(matrix) for matrix, _, _ in dense]}
+
+    for precision in dict.fromkeys(["float32", fastest_precision()]):
+        with computing_in(precision):
+            network = Network(sizes, layout)
+        network.set_weights(model.network.get_weights())
+        network.compile(FusedAdam(), network.multitask_losses(), jit_compile=False)
+        training[precision] = training_round(network, batches)
+        predictor = Predictor(dataclasses.replace(model, network=network))
+        for name, function in {"": predictor.outputs, ", to places": predictor.predict}.items():
+            inference[precision + name] = lambda run=function: run(texts, tf.zeros_like(texts))
 
     print(f"{args.architecture}, {layout.components:,} components, posts a second")
-    for task, step_of in (("training", training_step), ("inference", inference_step)):
-        steps = {name: step_of(network, data[0]) for name, (network, data) in networks.items()}
-        seconds: dict[str, list[float]] = {name: [] for name in networks}
-        for _ in range(args.rounds + 1):
-            for name, (_, data) in networks.items():
-                started = time.perf_counter()
-                for batch in data:
-                    steps[name](batch)
-                seconds[name].append(time.perf_counter() - started)
-        posts = BATCH * args.batches
-        rates = {name: posts / statistics.median(each[1:]) for name, each in seconds.items()}
-        for name, rate in rates.items():
-            print(f"  {task:10} {name:18} {rate:8,.0f} {rate / rates['plain']:5.1f}×")
+    for task, rounds in {"training": training, "inference": inference}.items():
+        seconds = time_in_turn(rounds, args.rounds)
+        for name, taken in seconds.items():
+            print(f"  {task:10} {name:20} {posts / taken:8,.0f} {seconds['plain'] / taken:5.1f}×")
 
 
-def training_step(network: keras.Model, example: tuple) -> Callable:
+def training_round(network: keras.Model, batches: list[tuple]) -> Callable[[], object]:
     network.optimizer.build(network.trainable_variables)
-    return tf.function(network.train_step, input_signature=[_signature(example)])
+    inputs, *rest = tf.nest.map_structure(tf.TensorSpec.from_tensor, batches[0])
+    if inputs.dtype == tf.int64:  # packed rows, as wide as the batch's longest text
+        inputs = tf.TensorSpec([None, None], tf.int64)
+    step = tf.function(network.train_step, input_signature=[(inputs, *rest)])
+    return lambda: [step(batch) for batch in batches]
 
 
-def inference_step(network: keras.Model, example: tuple) -> Callable:
-    return tf.function(lambda batch: network(batch[0]), input_signature=[_signature(example)])
-
-
-def _signature(example: tuple) -> tuple:
-    inputs, *rest = tf.nest.map_structure(tf.TensorSpec.from_tensor, example)
-    is_packed = inputs.dtype == tf.int64
-    return tf.TensorSpec([None, None], tf.int64) if is_packed else inputs, *rest
+def time_in_turn(rounds: dict[str, Callable[[], object]], times: int) -> dict[str, float]:
+    seconds: dict[str, list[float]] = {name: [] for name in rounds}
+    for _ in range(times + 1):
+        for name, run in rounds.items():
+            started = time.perf_counter()
+            run()
+            seconds[name].append(time.perf_counter() - started)
+    return {name: statistics.median(each[1:]) for name, each in seconds.items()}
 
 
 if __name__ == "__main__":

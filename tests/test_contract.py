@@ -64,7 +64,7 @@ def test_any_text_gets_a_place_on_earth(locator):
 
 def test_a_prediction_does_not_depend_on_its_batch(locator):
     alone = [locator.locate(text) for text in TEXTS]
-    in_a_crowd = locator.locate_many([*TEXTS, *["Bom dia, São Paulo"] * 300, *TEXTS])
+    in_a_crowd = locator.locate_many([*TEXTS, *["Bom dia, São Paulo"] * 600, *TEXTS])
     assert_same(map(dataclasses.asdict, in_a_crowd[: len(TEXTS)]), alone)
     assert_same(map(dataclasses.asdict, in_a_crowd[-len(TEXTS) :]), alone)
 

@@ -20,7 +20,8 @@ class Network(keras.Model):
         self.targets = tuple(self(ops.zeros((1, 1), "int64")))
 
     def call(self, inputs: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
-        outputs = self.features(inputs, training=training)
+        # Under MirroredStrategy, Keras builds the model on the mean of the devices' batches.
+        outputs = self.features(ops.cast(inputs, "int64"), training=training)
         features = outputs.pop("features")
         outputs.update({name: head(features) for name, head in self.heads.items()})
         # Only in training, so that validation losses compare across strengths of the penalty.

@@ -12,7 +12,7 @@ from geoglot.pipeline.inference.points import RULES, Rule
 from geoglot.pipeline.model import Model
 
 STRINGS = tf.TensorSpec([None], tf.string)
-_BATCH = 256
+_BATCH = 512
 
 Fields = dict[str, tf.Tensor]
 

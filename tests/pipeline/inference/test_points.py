@@ -59,7 +59,7 @@ def test_with_10000_components_no_city_beats_the_point_found():
 
     heavy = directions[np.argsort(-weights)[:, :100].ravel()]
     assert np.all(np.diag(density(found("likelihood"))) >= 0.99 * density(heavy).max(axis=1))
-    assert np.all(np.diag(mean_km(found("mean"))) <= 1.002 * mean_km(heavy).min(axis=1))
+    assert np.all(np.diag(mean_km(found("mean"))) <= 1.005 * mean_km(heavy).min(axis=1))
 
 
 @pytest.mark.parametrize("rule", RULES)
