@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from geographiclib.geodesic import Geodesic
 
 from geoglot.cli.main import main
 
@@ -86,3 +87,25 @@ def test_a_mistake_gets_one_line(command, message, capsys, tmp_path, monkeypatch
     assert (out, error.count("\n")) == ("", 1)
     assert message in error
     assert not list(tmp_path.iterdir())
+
+
+def test_a_vardial_submission_scores_as_evaluate_says(trained, tmp_path, capsys):
+    gold, texts, out = (tmp_path / name for name in ("dev.tsv", "test.txt", "submission.tsv"))
+    rows = [
+        (52.5, 13.4, 'Grüße aus "Berlin'),
+        (48.1, 11.6, "?"),
+        (40.4, -3.7, "de vuelta a Madrid"),
+    ]
+    gold.write_text("".join(f"{lat}\t{lon}\t{text}\n" for lat, lon, text in rows))
+    texts.write_text("".join(f"{text}\n" for _, _, text in rows))
+    model = ["--model", trained("bilstm-quantile")]
+    assert main(["predict", str(texts), *model, "--out", str(out)]) == 0
+    assert main(["evaluate", str(gold), *model, "--json"]) == 0
+    # The shared task's scorer pairs the lines, and reads latitude and longitude from each.
+    errors = [
+        Geodesic(6371, 0).Inverse(lat, lon, *map(float, line.split("\t")))["s12"]
+        for (lat, lon, _), line in zip(rows, out.read_text().splitlines(), strict=True)
+    ]
+    assert json.loads(capsys.readouterr().out)["mean_km"] == pytest.approx(
+        sum(errors) / 3, abs=0.05
+    )

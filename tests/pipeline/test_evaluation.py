@@ -1,8 +1,10 @@
 import json
 
+import numpy as np
 import pytest
 
 import geoglot
+from geoglot.pipeline.city_protocol import CandidateCities
 from geoglot.pipeline.evaluation import outcomes_of, score
 from geoglot.posts import Post
 
@@ -41,3 +43,21 @@ def test_posts_are_scored_by_language_and_the_unplaced_are_counted(locator, tmp_
     assert accuracies == {"ja": 0.5, "und": 1.0}
     assert result.median_km is None
     assert result.skipped == {"no coordinates and no country": 1}
+
+
+def test_the_city_protocol_measures_between_cities(tmp_path):
+    path = tmp_path / "cities.csv"
+    path.write_text("Name,Latitude,Longitude\nWest,0,179\nEast,0,-178\nNorth,10,179\n")
+    true = np.array([[0.2, 179.1], [0, -179.9], [9, 179]])
+    predicted = np.array([[-3, 170], [1, -177], [1, 179]])
+    scores = CandidateCities(path).score(true, predicted)
+    assert (scores.candidates, scores.accuracy) == (3, pytest.approx(1 / 3))
+    assert scores.median_km == pytest.approx(3 * DEGREE_KM, rel=1e-5)
+    assert scores.mean_km == pytest.approx(13 / 3 * DEGREE_KM, rel=1e-5)
+
+
+def test_a_city_without_a_place_is_not_dropped_quietly(tmp_path):
+    path = tmp_path / "cities.csv"
+    path.write_text("name,lat,lon\nWest,0,179\nEast,0,-178\nLost,,\n")
+    with pytest.raises(geoglot.GeoglotError, match="needs a name, lat and lon"):
+        CandidateCities(path)

@@ -66,13 +66,13 @@ class Predictor:
         self, function: Callable[[tf.Tensor], Fields]
     ) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
         """Runs `function` on batches of like length, and returns its results in input order."""
-        front_end = self.model.front_end
         one_batch = tf.function(function, autograph=False).get_concrete_function(
             tf.TensorSpec([None, None], tf.int64)
         )
 
         @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
         def run(text: tf.Tensor, language: tf.Tensor) -> Fields:
+            front_end = self.model.front_end
             # Some kernels refuse an empty batch, so that gets one empty text, dropped at the end.
             size = tf.size(text)
             filler = [[0, tf.cast(size == 0, tf.int32)]]

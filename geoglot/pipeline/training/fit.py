@@ -56,12 +56,18 @@ class Schedule:
 
 
 def fit(
-    model: Model, dataset: Dataset, *, seed: int, logs: str, online: bool, progress: bool
+    model: Model,
+    dataset: Dataset,
+    schedule: Schedule,
+    *,
+    seed: int,
+    logs: str,
+    online: bool,
+    progress: bool,
 ) -> dict[str, list[float]]:
     """Leaves the network with the weights of its best epoch, and returns the figures by epoch."""
     network, architecture = model.network, model.architecture
     replicas = network.distribute_strategy.num_replicas_in_sync
-    schedule = Schedule.plan(architecture, dataset.posts("train"), replicas)
     batcher = Batcher(model, dataset, schedule.batch_size)
     with network.distribute_strategy.scope():
         network.compile(

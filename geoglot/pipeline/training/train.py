@@ -15,7 +15,7 @@ from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.calibration import calibrate
-from geoglot.pipeline.training.fit import VALIDATION_POSTS, distribution_strategy, fit
+from geoglot.pipeline.training.fit import VALIDATION_POSTS, Schedule, distribution_strategy, fit
 from geoglot.pipeline.training.start import grown_model, new_model
 
 
@@ -56,21 +56,26 @@ class Run:
             f"Training {self.architecture}: {learner.count_params():,} weights, "
             f"{learner.compute_dtype}, {strategy.num_replicas_in_sync} device(s). Logs: {logs}"
         )
+        replicas = strategy.num_replicas_in_sync
+        schedule = Schedule.plan(model.architecture, dataset.posts("train"), replicas)
         history = fit(
             dataclasses.replace(model, network=learner),
             dataset,
+            schedule,
             seed=self.seed,
             logs=logs,
             online=self.online,
             progress=self.progress,
         )
         _copy_weights(learner, model.network)
+        steps = int(learner.optimizer.iterations)
         record = {
             "posts": dataset.posts("train"),
             "validation_posts": dataset.posts("validation"),
-            "steps": int(learner.optimizer.iterations),
+            "steps": steps,
+            "passes": round(steps / schedule.steps_per_epoch, 2),
             "seed": self.seed,
-            "devices": strategy.num_replicas_in_sync,
+            "devices": replicas,
             "precision": learner.compute_dtype,
             "online": self.online,
             "seconds": round(time.monotonic() - started),

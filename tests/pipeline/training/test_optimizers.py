@@ -1,18 +1,28 @@
 import keras
 import numpy as np
+import pytest
 import tensorflow as tf
 
 from geoglot.pipeline.training.averaging import AverageWeights
-from geoglot.pipeline.training.optimizers import FusedAdam
+from geoglot.pipeline.training.optimizers import FusedAdagrad, FusedAdam
 
 
-def test_fused_adam_takes_the_steps_of_keras_adam():
-    gradients = np.random.default_rng(0).normal(size=(20, 3, 4)).astype(np.float32)
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize(
+    ("fused", "stock"),
+    [
+        (FusedAdam, keras.optimizers.Adam),
+        (FusedAdagrad, lambda rate: keras.optimizers.Adagrad(rate, 1e-5, epsilon=0)),
+    ],
+)
+def test_the_fused_optimizers_take_the_steps_of_the_stock_ones(fused, stock, sparse):
     results = []
-    for optimizer in (FusedAdam(0.01), keras.optimizers.Adam(0.01)):
-        weight = keras.Variable(np.ones((3, 4), np.float32))
-        for gradient in gradients:
-            optimizer.apply([tf.constant(gradient)], [weight])
+    for optimizer in (fused(0.01), stock(0.01)):
+        weight = keras.Variable(np.ones((4, 3), np.float32))
+        for values in np.random.default_rng(0).normal(size=(20, 4, 3)).astype(np.float32):
+            gradient = tf.IndexedSlices(tf.constant(values), tf.constant([2, 0, 2, 1]), [4, 3])
+            lazy = sparse and isinstance(optimizer, fused)
+            optimizer.apply([gradient if lazy else tf.convert_to_tensor(gradient)], [weight])
         results.append(weight.numpy())
     np.testing.assert_allclose(*results, atol=1e-6)
 

@@ -29,9 +29,18 @@ geoglot.train(dataset, out, precision="float32", **json.loads(settings))
 """
 
 
-def test_two_logical_devices_train_to_the_same_weights_as_one(dataset, tmp_path):
+@pytest.mark.parametrize(
+    "settings",
+    [
+        SMALL | {"dropout": 0, "epochs": 2, "learning_rate": 5e-4},
+        {"architecture": "lang-bow", "buckets": 4096, "l1": 0, "online": True},
+        {"architecture": "bilstm-quantile", "dropout": 0, "epochs": 1, "learning_rate": 0.01},
+    ],
+    ids=lambda settings: settings["architecture"],
+)
+def test_two_logical_devices_train_to_the_same_weights_as_one(dataset, tmp_path, settings):
     # Rounding differs, and training amplifies that, so the run is short. Dropout draws differ too.
-    settings = SMALL | {"dropout": 0, "epochs": 2, "batch_size": 512, "learning_rate": 5e-4}
+    settings = settings | {"batch_size": 442}
     command = [sys.executable, "-c", ON_DEVICES, dataset.folder]
     runs = [
         subprocess.Popen([*command, tmp_path / devices, devices, json.dumps(settings)])
@@ -40,7 +49,7 @@ def test_two_logical_devices_train_to_the_same_weights_as_one(dataset, tmp_path)
     assert [run.wait() for run in runs] == [0, 0]
     one, two = (Model.load(tmp_path / devices) for devices in "12")
     assert (one.manifest.training["devices"], two.manifest.training["devices"]) == (1, 2)
-    assert np.abs(one.network.heads["country"].kernel).max() > 1e-3
+    assert one.manifest.training["steps"] == two.manifest.training["steps"] >= 4
     for ours, theirs in zip(one.network.get_weights(), two.network.get_weights(), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=2e-5)
 
