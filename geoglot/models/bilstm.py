@@ -49,6 +49,10 @@ class TwoBiLSTMs(layers.Layer):
         self.lstms = [
             layers.Bidirectional(layers.LSTM(sizes.lstm_units, use_cudnn=False)) for _ in range(2)
         ]
+        # Keras warns when a layer uses a mask and hands none on, as a final state rightly does.
+        for lstm in self.lstms:
+            for part in (lstm, lstm.forward_layer, lstm.backward_layer):
+                part.supports_masking = True
 
     def call(self, tokens: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
         embedded = self.dropout(self.embedding(tokens), training=training)

@@ -15,7 +15,7 @@ def head():
 
 def test_the_loss_is_half_the_absolute_error_in_spreads(head):
     place = np.float32([[*to_vectors(3, -176), 0]])
-    assert head.loss(place, np.float32([[1, -1]]))[0] == pytest.approx((2 + 3) / 2, abs=1e-3)
+    assert float(head.loss(place, np.float32([[1, -1]]))[0]) == pytest.approx((2 + 3) / 2, abs=1e-3)
 
 
 def test_outputs_cross_the_date_line_and_stop_at_the_pole(head):

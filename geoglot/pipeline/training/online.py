@@ -40,13 +40,13 @@ class RunningErrors(keras.Metric):
 
     def update_state(self, places: tf.Tensor, outputs: tf.Tensor, sample_weight: tf.Tensor) -> None:
         chords = tf.norm(self.estimator.points(outputs) - places[:, :3], axis=-1)
-        km = tf.cast(2 * EARTH_RADIUS_KM * tf.asin(tf.minimum(chords / 2, 1.0)), tf.float64)
+        km = 2 * EARTH_RADIUS_KM * tf.asin(tf.minimum(chords / 2, 1.0))
         weights = tf.cast(sample_weight, tf.float64)
         bins = tf.histogram_fixed_width_bins(tf.math.log(km + 1e-9), _LOG_KM_RANGE, _BINS)
         close = tf.cast(km[:, None] <= THRESHOLDS_KM, tf.float64)
         self.histogram.assign_add(tf.math.unsorted_segment_sum(weights, bins, _BINS))
         self.within.assign_add(tf.reduce_sum(weights[:, None] * close, axis=0))
-        self.total_km.assign_add(tf.reduce_sum(weights * km))
+        self.total_km.assign_add(tf.reduce_sum(weights * tf.cast(km, tf.float64)))
 
     def result(self) -> dict[str, tf.Tensor]:
         running = tf.cumsum(self.histogram.value)

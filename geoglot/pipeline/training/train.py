@@ -68,7 +68,7 @@ class Run:
             progress=self.progress,
         )
         _copy_weights(learner, model.network)
-        steps = int(learner.optimizer.iterations)
+        steps = int(learner.optimizer.iterations.numpy())
         record = {
             "posts": dataset.posts("train"),
             "validation_posts": dataset.posts("validation"),

@@ -27,7 +27,7 @@ def test_tweet_tokens(text, tokens):
 def german(tmp_path_factory):
     folder = tmp_path_factory.mktemp("german")
     words = ["alpenblick", "alpenblicke", "hafenfest", "hafenfeste"]
-    lines = [f"{47 + n % 4}\t8\thallo und {words[n % 4]} einmal{n}\n" for n in range(200)]
+    lines = [f"{47 + n % 4}\t8.5\thallo und {words[n % 4]} einmal{n}\n" for n in range(200)]
     (folder / "posts.tsv").write_text("".join(lines))
     return geoglot.prepare(folder / "posts.tsv", folder / "dataset", validation_share=0)
 
