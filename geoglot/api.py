@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from geoglot.errors import GeoglotError
 from geoglot.models.registry import DEFAULT_ARCHITECTURE, configure
 from geoglot.pipeline.data.dataset import Dataset
-from geoglot.pipeline.folders import StrPath, staged
 from geoglot.pipeline.model import Model, ModelManifest
+from geoglot.pipeline.staging import StrPath, folder_path
 from geoglot.pipeline.training.search import search
 from geoglot.pipeline.training.train import Run, calibrated
 from geoglot.posts import ReadOptions
@@ -39,8 +39,8 @@ def train(
         precision: `float32`, `bfloat16`, or `auto` for bfloat16 where it is faster.
         settings: Changes to the architecture's settings, such as `epochs=5`.
     """
-    out = os.fspath(out)
-    ModelManifest.check_free(out, overwrite)
+    out = folder_path(out)
+    ModelManifest.replaceable(out, overwrite)
     old = None if start_from is None else Model.load(start_from)
     name = old.manifest.architecture if old else architecture or DEFAULT_ARCHITECTURE
     if architecture not in (None, name):
@@ -54,7 +54,7 @@ def train(
     run = Run(name, settings, old, seed, precision, online, progress)
     with ExitStack() as cleanup:
         dataset = inputs if isinstance(inputs, Dataset) else _dataset(inputs, options, cleanup)
-        with dataset.naming_corrupt_shards(), staged(out) as folder:
+        with dataset.naming_corrupt_shards(), ModelManifest.staged(out, overwrite) as folder:
             logs = os.path.join(folder, "logs")
             model = (
                 run.train(dataset, logs) if trials is None else search(run, dataset, trials, logs)
@@ -67,7 +67,7 @@ def _dataset(
     inputs: StrPath | Iterable[StrPath], options: ReadOptions | None, cleanup: ExitStack
 ) -> Dataset:
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    datasets = [path for path in paths if Dataset.is_at(os.fspath(path))]
+    datasets = [path for path in paths if Dataset.is_at(folder_path(path))]
     if datasets and len(paths) > 1:
         raise GeoglotError(
             f"{datasets[0]} is a dataset, which must be the only input; "

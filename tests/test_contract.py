@@ -26,6 +26,7 @@ TEXTS = [
     "Grüße aus Berlin " * 2000,
     *("stuck in London traffic again"[:length] for length in range(1, 30, 4)),
 ]
+LABELS = [("es", "ja", "", "de", "en")[number % 5] for number in range(len(TEXTS))]
 
 
 @pytest.fixture(scope="module", params=[name for name in ARCHITECTURES if name not in LARGER])
@@ -62,29 +63,38 @@ def test_any_text_gets_a_place_on_earth(locator):
         assert prediction.place
 
 
+def test_a_text_with_nothing_to_go_on_gets_a_wide_radius(locator):
+    assert locator.locate("https://example.org").radius_km > 5000
+
+
 def test_a_prediction_does_not_depend_on_its_batch(locator):
-    alone = [locator.locate(text) for text in TEXTS]
-    in_a_crowd = locator.locate_many([*TEXTS, *["Bom dia, São Paulo"] * 600, *TEXTS])
+    alone = list(map(locator.locate, TEXTS, LABELS))
+    in_a_crowd = locator.locate_many(
+        [*TEXTS, *["Bom dia, São Paulo"] * 600, *TEXTS], [*LABELS, *["pt"] * 600, *LABELS]
+    )
     assert_same(map(dataclasses.asdict, in_a_crowd[: len(TEXTS)]), alone)
     assert_same(map(dataclasses.asdict, in_a_crowd[-len(TEXTS) :]), alone)
 
 
 def test_the_folder_can_be_moved(name, trained, locator, tmp_path):
     moved = geoglot.load(shutil.copytree(trained(name), tmp_path / "elsewhere"))
-    assert moved.locate_many(TEXTS) == locator.locate_many(TEXTS)
+    assert moved.locate_many(TEXTS, LABELS) == locator.locate_many(TEXTS, LABELS)
 
 
 def test_the_saved_model_predicts_the_same_without_geoglot(name, trained, locator, tmp_path):
     script = Path(__file__).parent / "pipeline/inference/serve_saved_model.py"
-    command = [sys.executable, script, geoglot.export(trained(name), tmp_path)]
-    served = subprocess.run(command, input=json.dumps(TEXTS), capture_output=True, text=True)
+    signature, inputs = "serving_default", {"text": TEXTS}
+    if name.startswith("lang"):
+        signature, inputs = "with_language", {"text": TEXTS, "language": LABELS}
+    command = [sys.executable, script, geoglot.export(trained(name), tmp_path), signature]
+    served = subprocess.run(command, input=json.dumps(inputs), capture_output=True, text=True)
     assert served.returncode == 0, served.stderr
     columns = json.loads(served.stdout)
     absent = dict.fromkeys(field.name for field in dataclasses.fields(geoglot.Prediction))
     rows = [
         absent | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
     ]
-    assert_same(rows, locator.locate_many(TEXTS))
+    assert_same(rows, locator.locate_many(TEXTS, LABELS))
 
 
 def test_features_have_a_row_for_each_text(locator):

@@ -31,17 +31,10 @@ from geoglot.pipeline.data.sharding import (
     deal,
     write_shard,
 )
-from geoglot.pipeline.folders import (
-    StrPath,
-    gfile,
-    read_arrays,
-    read_file,
-    staged,
-    write_arrays,
-    write_file,
-)
+from geoglot.pipeline.folders import read_arrays, read_file, write_arrays, write_file
 from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.progress import log
+from geoglot.pipeline.staging import StrPath, folder_path, gfile
 from geoglot.posts import ReadOptions, Source, Tally, read_source
 
 _REPORTS = "reports"
@@ -63,11 +56,11 @@ def prepare(
 
     Args:
         shards: Training shards. By default there is one for each 16 MB of input.
-        validation_share: The share of authors held out. By default a tenth, or less of a large
-            input.
+        validation_share: The share of authors held out. By default a tenth, or less if that is
+            far more than 20,000 posts.
         beam_arguments: Beam's pipeline options, such as `["--runner=DataflowRunner", ...]`.
     """
-    out = os.fspath(out)
+    out = folder_path(out)
     if shards is not None and shards < 1:
         raise GeoglotError(f"the number of shards must be 1 or more, not {shards}")
     if validation_share is not None and not 0 <= validation_share < 1:
@@ -76,16 +69,15 @@ def prepare(
     sources = find_sources(inputs)
     if any(source.is_stdin for source in sources) and not runs_in_this_process(beam_options):
         raise GeoglotError("Beam's workers cannot read standard input; save it to a file first")
-    DatasetManifest.check_free(out, overwrite)
 
     plan = ShardPlan.for_input(sum(s.size_bytes for s in sources), shards, validation_share)
-    with staged(out) as folder:
+    with DatasetManifest.staged(out, overwrite) as folder:
         table = build_table()
         write_arrays(folder, TABLE_FILE, vars(table))
         tally, summaries = _Job(folder, plan, options or ReadOptions()).run(sources, beam_options)
         log.info(tally.summary())
-        manifest = manifest_of(tally, summaries, plan, table)
-        manifest.write(folder)
+        plan.settle(summaries, folder)
+        manifest_of(tally, summaries, table).write(folder)
     dataset = Dataset.open(out)
     log.info(dataset.summary())
     return dataset
@@ -152,7 +144,7 @@ def _report_name(key: tuple[str, int]) -> str:
 
 
 def manifest_of(
-    tally: Tally, summaries: list[ShardSummary], plan: ShardPlan, table: EncodingTable
+    tally: Tally, summaries: list[ShardSummary], table: EncodingTable
 ) -> DatasetManifest:
     written = sum(summary.shard.posts for summary in summaries)
     skipped = tally.skipped + Counter({REPEATED: sum(summary.repeats for summary in summaries)})
@@ -173,7 +165,6 @@ def manifest_of(
         skipped=dict(skipped),
         countries=_most_common(summary.countries for summary in training),
         languages=_most_common(summary.languages for summary in training),
-        validation_share=plan.validation_share,
         encoding_table=table.fingerprint(),
         shards=[summary.shard for summary in summaries],
     )

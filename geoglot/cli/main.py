@@ -33,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     set_up_logging(args.verbose)
+    # A scheduler's SIGTERM then tidies up as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         if args.command != "inspect" and not args.verbose:
             import_tensorflow_quietly()
@@ -42,15 +44,29 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Python would complain again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
-    except (GeoglotError, OSError) as error:
-        if args.verbose:
-            raise
-        print(f"geoglot {args.command}: {error}", file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         print(f"geoglot {args.command}: interrupted", file=sys.stderr)
         return 128 + signal.SIGINT
+    except Exception as error:
+        if args.verbose or not (message := _explanation(error)):
+            raise
+        print(f"geoglot {args.command}: {message}", file=sys.stderr)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, before)
     return 0
+
+
+def _explanation(error: Exception) -> str | None:
+    """One line for what the user can put right. None for a fault in geoglot."""
+    if isinstance(error, GeoglotError | OSError):
+        return str(error)
+    # TensorFlow's errors for a full disk, no memory, no permission and an unknown file system.
+    kinds = ("ResourceExhaustedError", "PermissionDeniedError", "UnimplementedError")
+    if type(error).__name__ in kinds:
+        cause = [line for line in str(error).splitlines() if line.strip()][-1]
+        return f"{cause.strip()}; check the paths, disk and memory, or see --verbose"
+    return None
 
 
 def _parser() -> argparse.ArgumentParser:

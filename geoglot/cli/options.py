@@ -4,7 +4,6 @@ import argparse
 from typing import TYPE_CHECKING
 
 import geoglot
-from geoglot.errors import GeoglotError
 
 if TYPE_CHECKING:
     from geoglot.pipeline.inference.locator import Locator
@@ -41,6 +40,4 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def load_locator(args: argparse.Namespace) -> "Locator":
-    if args.model is None:
-        raise GeoglotError("no model given; pass --model, a folder from `geoglot train` or `demo`")
     return geoglot.load(args.model, optimize=args.optimize, precision=args.precision)

@@ -39,7 +39,7 @@ class LangBow(MixtureArchitecture):
     rank: Count = 32
 
     def features(self, layout: Layout) -> "LanguageAndWords":
-        bag = Bag(self.buckets + 1, self.rank, self.penalty)
+        bag = Bag(self.buckets + 1, self.rank, self.l1, self.l2)
         return LanguageAndWords(len(layout.languages), bag)
 
 

@@ -11,7 +11,7 @@ from geoglot.models.layers.quantile import QuantileHead
 
 @dataclass(frozen=True)
 class BiLSTMQuantile(Architecture):
-    """The paper gives no sizes or thresholds. These were chosen on validation data."""
+    """The paper gives no sizes or thresholds. These were checked on validation data."""
 
     front_end = "tokens"
 

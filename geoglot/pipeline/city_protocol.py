@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from geoglot.earth.sphere import distance_km, to_vectors
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.folders import StrPath
 from geoglot.pipeline.inputs import find_sources
+from geoglot.pipeline.staging import StrPath
 from geoglot.posts import ReadOptions, Tally, read_posts
 from geoglot.posts.tally import EXPECTED
 

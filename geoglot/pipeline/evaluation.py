@@ -10,10 +10,10 @@ from geoglot.earth.sphere import distance_km
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.city_protocol import CandidateCities, CityScores
 from geoglot.pipeline.data.placed import with_a_place
-from geoglot.pipeline.folders import StrPath
-from geoglot.pipeline.inference.locator import Locator
+from geoglot.pipeline.inference.locator import Locator, as_locator
 from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.progress import log
+from geoglot.pipeline.staging import StrPath
 from geoglot.posts import Post, ReadOptions, Tally, read_posts
 
 THRESHOLDS_KM = (50, 100, 500, 1000, 2000, 3000)
@@ -64,7 +64,7 @@ class Evaluation(Scores):
 
 def evaluate(
     inputs: StrPath | Iterable[StrPath],
-    locator: Locator,
+    model: Locator | StrPath | None = None,
     *,
     options: ReadOptions | None = None,
     cities: StrPath | None = None,
@@ -75,7 +75,7 @@ def evaluate(
         cities: A table of candidate cities (`name`, `lat`, `lon`), for the WNUT protocol.
     """
     candidates = None if cities is None else CandidateCities(cities)
-    tally = Tally()
+    locator, tally = as_locator(model), Tally()
     posts = with_a_place(read_posts(find_sources(inputs), options or ReadOptions(), tally), tally)
     chunks = [outcomes_of(chunk, fields) for chunk, fields in locator.locate_posts(posts)]
     log.info(tally.summary())

@@ -5,11 +5,11 @@ Paths go through `tf.io.gfile`, so a folder may be on any file system that Tenso
 
 import io
 import os
-import secrets
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -19,14 +19,12 @@ import zstandard
 from numpy.typing import NDArray
 
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.staging import entries, gfile, staged
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
 
 _BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
-
-StrPath = str | os.PathLike[str]
-gfile = tf.io.gfile
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
@@ -34,6 +32,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     noun: ClassVar[str]
     made_by: ClassVar[str]
+    own_files: ClassVar[str]
+    """A pattern for the names that geoglot writes. Any other file is the user's, and stays."""
 
     format_version: int = FORMAT_VERSION
 
@@ -61,10 +61,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
             return msgspec.convert(header, cls)
 
     @classmethod
-    def check_free(cls, folder: str, overwrite: bool) -> None:
-        """Refuses to replace anything but an empty folder or, on request, one of this kind."""
-        if not gfile.exists(folder) or (gfile.isdir(folder) and not gfile.listdir(folder)):
-            return
+    def replaceable(cls, folder: str, overwrite: bool) -> list[str]:
+        """What a new one replaces in `folder`. That must be empty or, on request, of this kind."""
+        names = entries(folder)
+        if not names and (gfile.isdir(folder) or not gfile.exists(folder)):
+            return []
         if not cls.describes(folder):
             raise GeoglotError(
                 f"{folder} exists and is not a geoglot {cls.noun}, so it will not be replaced; "
@@ -72,29 +73,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
             )
         if not overwrite:
             raise GeoglotError(f"{folder} exists; pass --overwrite to replace it")
+        return [name for name in names if name == MANIFEST or re.fullmatch(cls.own_files, name)]
 
-
-@contextmanager
-def staged(folder: str) -> Iterator[str]:
-    """A new folder to fill. It takes the place of `folder` only when the block has succeeded."""
-    folder = folder.rstrip("/") if "://" in folder else os.path.realpath(folder)
-    parent, name = os.path.split(folder)
-    staging = os.path.join(parent, f"{name}.partial-{secrets.token_hex(4)}")
-    replaced = staging + ".replaced"
-    try:
-        gfile.makedirs(staging)
-    except tf.errors.OpError as error:
-        raise GeoglotError(f"cannot write {folder}: {error.message}") from None
-    try:
-        yield staging
-        if gfile.exists(folder):
-            gfile.rename(folder, replaced)
-        gfile.rename(staging, folder)
-    finally:
-        if gfile.exists(staging):
-            gfile.rmtree(staging)
-    if gfile.exists(replaced):
-        gfile.rmtree(replaced)
+    @classmethod
+    def staged(cls, folder: str, overwrite: bool) -> AbstractContextManager[str]:
+        """Checks now, to save a wasted run, and again at its end."""
+        cls.replaceable(folder, overwrite)
+        return staged(folder, lambda: cls.replaceable(folder, overwrite), last=MANIFEST)
 
 
 @contextmanager

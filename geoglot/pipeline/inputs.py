@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from geoglot.errors import GeoglotError
@@ -85,6 +85,8 @@ def _local_files(given: str) -> Iterator[tuple[Source, str | None]]:
     is_pattern = not os.path.exists(given) and _WILDCARD.search(given)
     paths = glob.glob(given, recursive=True) if is_pattern else [given]
     for path in paths:
+        if not is_pattern and (kind := _geoglot_kind(path)):
+            raise GeoglotError(f"{path} is a {kind}, not posts. Give the post files themselves.")
         if os.path.isdir(path):
             # `**` matches a folder and its files alike.
             for file in [] if is_pattern and given.endswith("**") else _walk(path, set()):
@@ -99,11 +101,21 @@ def _local_files(given: str) -> Iterator[tuple[Source, str | None]]:
 def _walk(folder: str, visited: set[str]) -> Iterator[str]:
     """Every file below a folder, following links but not their loops."""
     real = os.path.realpath(folder)
-    if real not in visited:
+    if real not in visited and not _geoglot_kind(folder):
         visited.add(real)
         for name in sorted(os.listdir(folder)):
             path = os.path.join(folder, name)
             yield from _walk(path, visited) if os.path.isdir(path) else [path]
+
+
+def _geoglot_kind(folder: str) -> str | None:
+    """`geoglot dataset` or `geoglot model` for such a folder, whose manifest is no post."""
+    manifest = Path(folder, "manifest.json")
+    if not manifest.is_file():
+        return None
+    with manifest.open("rb") as file:
+        match = re.match(rb'{\s*"kind": "(geoglot \w+)"', file.read(100))
+    return match[1].decode() if match else None
 
 
 def _remote_files(given: str) -> list[tuple[Source, str | None]]:

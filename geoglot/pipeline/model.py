@@ -13,8 +13,9 @@ from geoglot.models.architecture import Architecture, Layout
 from geoglot.models.hardware import computing_in
 from geoglot.models.network import Network
 from geoglot.models.registry import configure
-from geoglot.pipeline.folders import Manifest, StrPath, gfile, read_arrays, reading, write_arrays
+from geoglot.pipeline.folders import Manifest, read_arrays, reading, write_arrays
 from geoglot.pipeline.front_ends import FrontEnd, front_end_of
+from geoglot.pipeline.staging import StrPath, folder_path, gfile
 
 _WEIGHTS = "network.weights.h5"
 _FRONT_END = "front-end.npz"
@@ -27,17 +28,20 @@ class Calibration(msgspec.Struct, frozen=True):
     Attributes:
         near_km: The window of the `median` rule.
         radius_scales: By rule, the factor on the model's own radius that makes it hold 90%.
+        blank_radii_km: By rule, the least radius for a text in which the model finds nothing.
     """
 
     location_temperature: float = 1.0
     country_temperature: float = 1.0
     near_km: float = 50.0
     radius_scales: dict[str, float] = msgspec.field(default_factory=dict)
+    blank_radii_km: dict[str, float] = msgspec.field(default_factory=dict)
 
 
 class ModelManifest(Manifest, frozen=True, tag="geoglot model"):
     noun = "model"
     made_by = "train"
+    own_files = r"logs|network\.weights\.h5\.zst|(front-end|gazetteer)\.npz"
 
     architecture: str
     settings: dict[str, Any]
@@ -67,7 +71,7 @@ class Model:
 
     @classmethod
     def load(cls, folder: StrPath, precision: str = "float32") -> "Model":
-        folder = os.fspath(folder)
+        folder = folder_path(folder)
         manifest = ModelManifest.load(folder)
         architecture = configure(manifest.architecture, manifest.settings)
         with computing_in(precision):

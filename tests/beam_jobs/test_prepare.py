@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import pytest
 import geoglot
 from geoglot import GeoglotError
 from geoglot.beam_jobs.prepare import manifest_of
+from geoglot.pipeline.data.dataset import Shard
 from geoglot.pipeline.data.encoding_table import build_table
-from geoglot.pipeline.data.sharding import ShardPlan
+from geoglot.pipeline.data.records import stable_hash
+from geoglot.pipeline.data.sharding import ShardPlan, ShardSummary
 from geoglot.pipeline.synthetic import synthetic_tweets
 from geoglot.posts import Tally
 
@@ -71,7 +74,7 @@ def test_several_processes_write_the_same_shards(tweets, dataset, tmp_path):
 
 def test_lost_records_are_noticed():
     with pytest.raises(GeoglotError, match="lost or repeated records: 5 read, but 0 written"):
-        manifest_of(Tally(posts=5), [], ShardPlan(1, 0), build_table())
+        manifest_of(Tally(posts=5), [], build_table())
 
 
 @pytest.mark.parametrize(
@@ -96,11 +99,41 @@ def test_a_failure_is_explained_and_leaves_nothing(tmp_path, content, options, m
     assert list(tmp_path.iterdir()) == [posts]
 
 
-def test_only_a_dataset_is_ever_replaced(tweets, tmp_path):
+def test_only_a_datasets_own_files_are_ever_replaced(tweets, tmp_path):
     (tmp_path / "thesis.txt").write_text("years of work")
     with pytest.raises(GeoglotError, match="will not be replaced"):
         geoglot.prepare(tweets, tmp_path, overwrite=True)
-    geoglot.prepare(tweets, tmp_path / "dataset", shards=3)
-    geoglot.prepare(tweets, tmp_path / "dataset", shards=1, overwrite=True)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["dataset", "thesis.txt"]
-    assert len(list(tmp_path.glob("dataset/train-*"))) == 1
+    out = Path(geoglot.prepare(tweets, tmp_path / "dataset", shards=3).folder)
+    (out / "notes.txt").write_text("mine")
+    geoglot.prepare(tweets, out, shards=1, validation_share=0, overwrite=True)
+    files = ["encoding-table.npz", "manifest.json", "notes.txt", "train-00000.tfrecord.gz"]
+    assert sorted(path.name for path in out.iterdir()) == files
+
+
+def test_a_dataset_is_not_taken_for_posts(tweets, tmp_path):
+    shutil.copy(tweets, tmp_path)
+    first = geoglot.prepare(tmp_path, tmp_path / "dataset")
+    assert geoglot.prepare(tmp_path, first.folder, overwrite=True).manifest == first.manifest
+    with pytest.raises(GeoglotError, match="is a geoglot dataset, not posts"):
+        geoglot.prepare(first.folder, tmp_path / "again")
+
+
+def test_a_lone_author_is_not_held_out(tmp_path):
+    author = next(name for name in map(str, range(100)) if stable_hash(name) < 0.1 * 2**63)
+    posts = tmp_path / "posts.csv"
+    posts.write_text("text,country,author\n" + f"moin,DE,{author}\n" * 30)
+    dataset = geoglot.prepare(posts, tmp_path / "dataset")
+    assert len(column(dataset, "train", "text")) == 30
+    assert dataset.manifest.countries == {"DE": 30}
+
+
+def test_validation_shards_beyond_the_ample_go_to_training(tmp_path):
+    splits = ["train"] + ["validation"] * 4
+    shards = [Shard(f"{split}-{n}", split, 15_000, 0) for n, split in enumerate(splits)]
+    summaries = [ShardSummary(shard, 0, {}, {}) for shard in shards]
+    for shard in shards:
+        (tmp_path / shard.file).touch()
+    ShardPlan(1, None).settle(summaries, str(tmp_path))
+    names = ["train-0", "validation-1", "validation-2", "train-3", "train-4"]
+    assert [summary.shard.file for summary in summaries] == names
+    assert {path.name for path in tmp_path.iterdir()} == set(names)

@@ -35,6 +35,16 @@ def test_the_demo_runs_every_step_without_log_noise(tmp_path):
     assert [line for line in run.stderr.splitlines() if not line.startswith(ours)] == []
 
 
+def test_a_terminated_run_leaves_nothing(tweets, tmp_path):
+    command = [sys.executable, "-m", "geoglot", "train", tweets, "--out", tmp_path / "model"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as run:
+        next(line for line in run.stderr if line.startswith("Epoch 1"))
+        run.terminate()
+        assert run.stderr.read().endswith("interrupted\n")
+    assert not [*tmp_path.glob("model"), *tmp_path.glob("geoglot-*")]
+
+
 def test_predict_writes_a_row_for_every_post_in_order(model, locator, tmp_path):
     posts, out = tmp_path / "posts.csv", tmp_path / "places.csv"
     posts.write_text(
@@ -77,6 +87,8 @@ def test_evaluate_prints_json_or_a_table(model, unseen_tweets, capsys):
         ("prepare missing.jsonl --out d", "missing.jsonl does not exist"),
         ("train missing.jsonl --out m --set rowz=3", "no setting 'rowz'"),
         ("locate hello --model .", "not a geoglot model"),
+        ("locate hello", "no model given"),
+        ("train posts.csv --out nowhere://model", "nowhere"),
         ("export . --out serving", "not a geoglot model"),
     ],
 )

@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
-import tensorflow as tf
 
 import geoglot
-from geoglot.models.architecture import Layout
-from geoglot.models.baselines import LangBow
-from geoglot.models.network import Network
+from geoglot.pipeline.training.start import new_model
 
 
 def test_lang_reads_the_label_and_not_the_text(trained):
@@ -20,6 +17,11 @@ def test_a_missing_label_and_an_unseen_one_are_both_unknown(trained):
     assert missing == unseen != known
 
 
+def test_labels_are_spelled_as_the_readers_spell_them(trained):
+    locator = geoglot.load(trained("lang"))
+    assert {each.country for each in locator.locate_many(["a", "b"], ["pt-BR", "PT"])} == {"BR"}
+
+
 def test_lang_bow_reads_words_in_any_order(trained):
     locator = geoglot.load(trained("lang-bow"))
     texts = ["saludos desde Madrid", "MADRID: desde, saludos", "saludos desde Bogotá"]
@@ -27,20 +29,20 @@ def test_lang_bow_reads_words_in_any_order(trained):
     assert (spain.country, shuffled.country, colombia.country) == ("ES", "ES", "CO")
 
 
-def test_the_saved_model_has_a_signature_that_takes_the_label(trained, tmp_path):
-    saved = tf.saved_model.load(geoglot.export(trained("lang"), tmp_path))
-    answer = saved.signatures["with_language"](
-        text=tf.constant(["a"]), language=tf.constant(["ja"])
-    )
-    assert answer["country"].numpy().tolist() == [b"JP"]
+def test_over_a_pass_the_penalty_is_that_on_the_kernels_and_the_whole_table(dataset):
+    settings = {"l1": 0.5, "l2": 0.25, "buckets": 4096, "rank": 3, "components": 4}
+    model = new_model("lang-bow", settings, dataset, seed=0)
+    network, chance = model.network, np.random.default_rng(0)
+    records = dataset.sample("train", 10_000)
+    inputs = model.front_end.pad(model.front_end.from_records(records, dataset))
+    table = np.zeros((4097, 3), np.float32)
+    used = np.setdiff1d(inputs[:, 1:], [0])
+    table[used] = chance.normal(size=(len(used), 3))
+    network.features.bag.table.assign(table)
 
-
-def test_penalties_cover_the_kernels_and_the_rows_in_use_and_only_in_training():
-    network = Network(LangBow(l1=0.5, l2=0.25, buckets=9, rank=3), Layout(countries=("A", "B")))
-    network.set_weights([np.full_like(weight, 2) for weight in network.get_weights()])
-    inputs = np.array([[1, 4, 7, 0]])
+    weights = [table, network.heads["country"].kernel, network.heads["location"].dense.kernel]
+    expected = sum(np.sum(0.5 * np.abs(each) + 0.25 * np.square(each)) for each in weights)
     network(inputs, training=True)
-    weights = (3 + 1) * 2 + 2 * 3
-    assert float(sum(network.losses)) == pytest.approx(weights * (0.5 * 2 + 0.25 * 4))
+    assert float(sum(network.losses)) == pytest.approx(expected, rel=1e-4)
     network(inputs)
     assert not network.losses

@@ -13,7 +13,8 @@ import tensorflow as tf
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.encoding_table import EncodingTable
 from geoglot.pipeline.data.records import COMPRESSION, Records, parse
-from geoglot.pipeline.folders import Manifest, StrPath, gfile, read_arrays, reading
+from geoglot.pipeline.folders import Manifest, read_arrays, reading
+from geoglot.pipeline.staging import StrPath, folder_path, gfile
 
 TABLE_FILE = "encoding-table.npz"
 _OPEN_SHARDS = 16
@@ -36,13 +37,13 @@ class DatasetManifest(Manifest, frozen=True, tag="geoglot dataset"):
 
     noun = "dataset"
     made_by = "prepare"
+    own_files = r"encoding-table\.npz|(train|validation)-\d+\.tfrecord\.gz"
 
     read: int
     written: int
     skipped: dict[str, int]
     countries: dict[str, int]
     languages: dict[str, int]
-    validation_share: float
     encoding_table: str
     shards: list[Shard]
 
@@ -54,7 +55,7 @@ class Dataset:
 
     @staticmethod
     def is_at(path: str) -> bool:
-        """Whether `path` is a dataset, finished or not."""
+        """Whether `path` is a dataset, whole or not."""
         try:
             return gfile.exists(os.path.join(path, TABLE_FILE))
         except tf.errors.OpError:  # a file, or a file system that only Beam opens
@@ -62,7 +63,7 @@ class Dataset:
 
     @classmethod
     def open(cls, folder: StrPath) -> "Dataset":
-        folder = os.fspath(folder)
+        folder = folder_path(folder)
         manifest = DatasetManifest.load(folder)
         for shard in manifest.shards:
             path = os.path.join(folder, shard.file)

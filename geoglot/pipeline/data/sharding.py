@@ -15,7 +15,7 @@ import zstandard
 from geoglot.pipeline.data.dataset import Shard, Split
 from geoglot.pipeline.data.encoder import CharacterEncoder
 from geoglot.pipeline.data.records import COMPRESSION, serialize, stable_hash
-from geoglot.pipeline.folders import gfile
+from geoglot.pipeline.staging import gfile
 from geoglot.posts import Post
 
 REPEATED = "repeat of an earlier post"
@@ -23,7 +23,7 @@ REPEATED = "repeat of an earlier post"
 _BATCH = 4096
 _INPUT_BYTES_PER_SHARD = 16 * 2**20
 _VALIDATION_SHARE = 0.1
-_MOST_VALIDATION_SHARDS = 4
+_AMPLE_VALIDATION_POSTS = 20_000
 
 ShardKey = tuple[Split, int]
 
@@ -46,24 +46,46 @@ class ShardSummary(msgspec.Struct):
 
 @dataclass(frozen=True)
 class ShardPlan:
+    """With no `validation_share`, a tenth is held out, and what is more than ample goes back."""
+
     shards: int
-    validation_share: float
+    validation_share: float | None
 
     @classmethod
     def for_input(
         cls, size_bytes: int, shards: int | None = None, validation_share: float | None = None
     ) -> "ShardPlan":
-        """Shards that fit in memory, and a validation split that stops growing when it is ample."""
+        """Shards that fit in memory."""
         shards = shards or max(4, math.ceil(size_bytes / _INPUT_BYTES_PER_SHARD))
-        if validation_share is None:
-            validation_share = min(_VALIDATION_SHARE, _MOST_VALIDATION_SHARDS / shards)
         return cls(shards, validation_share)
 
     def shard_of(self, post: Post, digest: bytes) -> ShardKey:
         """An author is never in both splits. Without authors, a text is never in both."""
-        held_out = stable_hash(post.author or post.text) < self.validation_share * 2**63
-        count = math.ceil(self.shards * self.validation_share) if held_out else self.shards
-        return "validation" if held_out else "train", int.from_bytes(digest[-8:]) % count
+        share = _VALIDATION_SHARE if self.validation_share is None else self.validation_share
+        author = stable_hash(post.author or post.text)
+        if author < share * 2**63:
+            # These shards hold whole authors, so that any of them can change sides.
+            return "validation", self.shards + author % math.ceil(self.shards * share)
+        return "train", int.from_bytes(digest[-8:]) % self.shards
+
+    def settle(self, summaries: list[ShardSummary], folder: str) -> None:
+        """Moves to training the validation shards that are not needed, now that counts are known.
+
+        With few authors, the tenth held out may have most of the posts. Those go back too.
+        """
+        if self.validation_share is not None:
+            return
+        total, held_out = sum(summary.shard.posts for summary in summaries), 0
+        for summary in summaries:
+            shard = summary.shard
+            if shard.split == "train":
+                continue
+            if held_out < _AMPLE_VALIDATION_POSTS and held_out + shard.posts <= total / 2:
+                held_out += shard.posts
+                continue
+            name = shard.file.replace("validation", "train")
+            gfile.rename(os.path.join(folder, shard.file), os.path.join(folder, name))
+            summary.shard = msgspec.structs.replace(shard, file=name, split="train")
 
 
 def deal(

@@ -10,6 +10,8 @@ from geoglot.models.architecture import Layout
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import Records
 
+POSTS_FOR_VOCABULARY = 500_000
+
 State = dict[str, NDArray[Any]]
 
 

@@ -8,9 +8,7 @@ from geoglot.models.architecture import Layout
 from geoglot.models.bilstm import BiLSTMQuantile, TwoBiLSTMs
 from geoglot.pipeline.data.cleaning import tweet_tokens
 from geoglot.pipeline.data.dataset import Dataset
-from geoglot.pipeline.front_ends.base import FrontEnd, State
-
-_POSTS_FOR_VOCABULARY = 500_000
+from geoglot.pipeline.front_ends.base import POSTS_FOR_VOCABULARY, FrontEnd, State
 
 
 class Tokens(FrontEnd):
@@ -86,7 +84,7 @@ def _hashes(tokens: tf.Tensor) -> tf.Tensor:
 
 
 def _training_tokens(dataset: Dataset) -> tf.RaggedTensor:
-    return tweet_tokens(dataset.sample("train", _POSTS_FOR_VOCABULARY)["text"])
+    return tweet_tokens(dataset.sample("train", POSTS_FOR_VOCABULARY)["text"])
 
 
 def _stop_words(language: str | None) -> set[bytes]:

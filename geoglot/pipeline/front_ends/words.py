@@ -1,10 +1,13 @@
 """The baselines' front ends: the language label, then hashed words."""
 
+import numpy as np
 import tensorflow as tf
 
+from geoglot.models.baselines import LanguageAndWords
 from geoglot.pipeline.data.cleaning import tweet_tokens
+from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import classes
-from geoglot.pipeline.front_ends.base import FrontEnd
+from geoglot.pipeline.front_ends.base import POSTS_FOR_VOCABULARY, FrontEnd
 
 
 class Language(FrontEnd):
@@ -19,6 +22,13 @@ class Language(FrontEnd):
 
 
 class Words(Language):
+    def initialize(self, features: LanguageAndWords, dataset: Dataset, seed: int) -> None:
+        records = dataset.sample("train", POSTS_FOR_VOCABULARY)
+        words = self.from_records(records, dataset)[:, 1:]
+        uses = np.bincount(words.values, minlength=self.architecture.buckets + 1)
+        assert features.bag is not None
+        features.bag.rarity.assign(np.float32(int(words.nrows()) / np.maximum(uses, 1)))
+
     def __call__(self, text: tf.Tensor, language: tf.Tensor) -> tf.RaggedTensor:
         words = tweet_tokens(text)
         buckets = tf.strings.to_hash_bucket_fast(words.values, self.architecture.buckets) + 1

@@ -5,10 +5,10 @@ import os
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.folders import StrPath, gfile, staged
 from geoglot.pipeline.inference.points import Rule
 from geoglot.pipeline.inference.predictor import Fields, Predictor
 from geoglot.pipeline.model import Model
+from geoglot.pipeline.staging import StrPath, entries, folder_path, gfile, staged
 
 
 def export(model: StrPath, out: StrPath, *, optimize: Rule = "median") -> str:
@@ -16,7 +16,7 @@ def export(model: StrPath, out: StrPath, *, optimize: Rule = "median") -> str:
 
     The SavedModel computes in float32, and needs only the ops of TensorFlow and tensorflow-text.
     """
-    out = os.fspath(out)
+    out = folder_path(out)
     if gfile.exists(out) and not gfile.isdir(out):
         raise GeoglotError(f"{out} is a file; give --out a folder")
     predictor = Predictor(Model.load(model), optimize)
@@ -32,9 +32,9 @@ def export(model: StrPath, out: StrPath, *, optimize: Rule = "median") -> str:
     root = tf.Module()
     root.weights = list(signatures["serving_default"].variables)
 
-    names = [name.rstrip("/") for name in gfile.listdir(out)] if gfile.exists(out) else []
-    version = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
+    version = 1 + max((int(name) for name in entries(out) if name.isdecimal()), default=0)
     folder = os.path.join(out, str(version))
-    with staged(folder) as staging:
-        tf.saved_model.save(root, staging, signatures=signatures)
+    # TF Serving watches for numbered folders, so this one gets its number only when it is whole.
+    with staged(out) as staging:
+        tf.saved_model.save(root, os.path.join(staging, str(version)), signatures)
     return folder

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from geoglot.errors import GeoglotError
 from geoglot.models.layers.mixture import MixtureHead
-from geoglot.pipeline.folders import StrPath
 from geoglot.pipeline.inference.points import Rule
 from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.inference.transfer import FeatureLayer
 from geoglot.pipeline.model import Model
+from geoglot.pipeline.staging import StrPath
 from geoglot.posts import Post
+from geoglot.posts.values import language_code
 from geoglot.prediction import FIELDS, Prediction, Predictions
 
 if TYPE_CHECKING:
@@ -102,7 +103,9 @@ class Locator:
         return np.concatenate([function(*chunk)[name] for chunk in chunks])
 
 
-def load(model: StrPath, *, optimize: Rule = "median", precision: str = "float32") -> Locator:
+def load(
+    model: StrPath | None = None, *, optimize: Rule = "median", precision: str = "float32"
+) -> Locator:
     """Opens a model folder.
 
     Args:
@@ -111,7 +114,13 @@ def load(model: StrPath, *, optimize: Rule = "median", precision: str = "float32
         precision: `bfloat16`, or `auto` for that where it is native, is faster. Its rounding moves
             some predictions, and depends on which texts share a batch.
     """
+    if model is None:
+        raise GeoglotError("no model given; name a folder from `geoglot train` with --model")
     return Locator(Model.load(model, precision), optimize)
+
+
+def as_locator(model: Locator | StrPath | None) -> Locator:
+    return model if isinstance(model, Locator) else load(model)
 
 
 def _chunks(items: Iterable[T]) -> Iterator[list[T]]:
@@ -125,6 +134,8 @@ def _text_chunks(
 ) -> Iterator[tuple[tf.Tensor, tf.Tensor]]:
     if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
         raise TypeError(f"expected a list or column of texts, not one {type(texts).__name__}")
+    if isinstance(languages, str):
+        raise TypeError(f"expected a language for each text, not only {languages!r}")
     if languages is None:
         pairs: Iterable[tuple[str, str | None]] = zip(texts, repeat(None))
     else:
@@ -132,7 +143,7 @@ def _text_chunks(
     chunks = _chunks(pairs)
     # No texts give one empty chunk, so that arrays come out with their width.
     for chunk in chain([next(chunks, [])], chunks):
-        yield _strings([text for text, _ in chunk]), _strings([label for _, label in chunk])
+        yield _strings([text for text, _ in chunk]), _strings([_code(label) for _, label in chunk])
 
 
 def _strings(values: Sequence[object]) -> tf.Tensor:
@@ -142,6 +153,14 @@ def _strings(values: Sequence[object]) -> tf.Tensor:
         for value in values
     ]
     return tf.constant(encoded, tf.string)
+
+
+def _code(label: object) -> str | None:
+    """As the readers spell it: `pt-BR` is `pt`. Anything that is not a language tag is unknown."""
+    try:
+        return language_code(label) if isinstance(label, str) else None
+    except ValueError:
+        return None
 
 
 def _missing(value: object) -> bytes:

@@ -3,16 +3,16 @@
 import dataclasses
 from collections.abc import Iterable
 
-from geoglot.pipeline.folders import StrPath
-from geoglot.pipeline.inference.locator import Locator
+from geoglot.pipeline.inference.locator import Locator, as_locator
 from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.progress import log
+from geoglot.pipeline.staging import StrPath
 from geoglot.posts import ReadOptions, Tally, open_writer, read_posts
 
 
 def predict(
     inputs: StrPath | Iterable[StrPath],
-    locator: Locator,
+    model: Locator | StrPath,
     out: StrPath,
     *,
     options: ReadOptions | None = None,
@@ -23,7 +23,7 @@ def predict(
     tally = Tally()
     posts = read_posts(find_sources(inputs), options, tally)
     with open_writer(out, overwrite=overwrite) as writer:
-        for chunk, fields in locator.locate_posts(posts):
+        for chunk, fields in as_locator(model).locate_posts(posts):
             carried = [post.columns for post in chunk] if options.keep_columns else None
             writer.write({"id": [post.id for post in chunk], **fields}, carried)
     log.info(tally.summary())

@@ -28,11 +28,12 @@ class Predictor:
         if "location" in model.network.targets:
             self.estimator = estimator_of(model.network, rule, self.calibration)
             self.radius_scale = self.calibration.radius_scales.get(rule, 1.0)
+            self.blank_radius_km = self.calibration.blank_radii_km.get(rule, FARTHEST_KM)
 
     @cached_property
     def predict(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
         """The fields of a prediction. One that the model has no output for is left out."""
-        return self._over_batches(lambda inputs: self._fields(self.model.network(inputs)))
+        return self._over_batches(self._fields)
 
     @cached_property
     def outputs(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
@@ -46,14 +47,15 @@ class Predictor:
             lambda inputs: {"features": tf.cast(features(inputs)["features"], tf.float32)}
         )
 
-    def _fields(self, outputs: Fields) -> Fields:
-        layout = self.model.manifest.layout
+    def _fields(self, inputs: tf.Tensor) -> Fields:
+        layout, outputs = self.model.manifest.layout, self.model.network(inputs)
         fields: Fields = {}
         if "location" in outputs:
             points = self.estimator.points(outputs["location"])
             radii = self.estimator.radii_km(outputs["location"], points)
             fields |= self.place_names(points)
-            fields["radius_km"] = tf.minimum(radii * self.radius_scale, FARTHEST_KM)
+            least = tf.where(inputs[:, 0] == 0, self.blank_radius_km, 0.0)
+            fields["radius_km"] = tf.clip_by_value(radii * self.radius_scale, least, FARTHEST_KM)
         if "country" in outputs:
             chances = tf.nn.softmax(outputs["country"] / self.calibration.country_temperature)
             fields["country"] = tf.gather(layout.countries, tf.argmax(chances, axis=-1))

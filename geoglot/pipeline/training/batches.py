@@ -55,7 +55,10 @@ class Batcher:
             return number, (inputs, *self._targets(records))
 
         def cut(number: tf.Tensor, window: Window) -> tf.data.Dataset:
-            order = tf.argsort(window[0].row_lengths(), stable=True)
+            lengths = window[0].row_lengths()
+            # One batch stays as it is, or the last device would get all its longest texts.
+            sort = front_end.batches_sorted_together > 1
+            order = tf.argsort(lengths, stable=True) if sort else tf.range(tf.size(lengths))
             starts = tf.range(0, tf.size(order), self.batch_size)
             starts = tf.random.experimental.stateless_shuffle(starts, [seed, number])
 

@@ -16,8 +16,8 @@ from geoglot.pipeline.inference.estimators import RADIUS_LEVEL, estimator_of
 from geoglot.pipeline.inference.points import RULES, Rule
 from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.model import Calibration, Model
+from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS
 
-_FEWEST_POSTS = 10
 _MOST_LOGITS = 20_000_000  # bounds memory: posts times components
 _WINDOWS = 2.0 ** np.arange(-4, 1.1, 0.5)  # in multiples of the median error
 
@@ -31,10 +31,10 @@ def calibrate(model: Model, records: Records) -> Calibration:
     calibration = Calibration()
 
     targets, known = places(records)
-    if "location" in outputs and np.sum(known) >= _FEWEST_POSTS:
+    if "location" in outputs and np.sum(known) >= FEWEST_VALIDATION_POSTS:
         calibration = _calibrate_location(model.network, targets[known], outputs["location"][known])
     targets, known = classes(records["country"], layout.countries)
-    if "country" in outputs and np.sum(known) >= _FEWEST_POSTS:
+    if "country" in outputs and np.sum(known) >= FEWEST_VALIDATION_POSTS:
         loss = model.network.multitask_losses()["country"]
         temperature = _temperature(loss, targets[known], outputs["country"][known])
         calibration = replace(calibration, country_temperature=temperature)
@@ -60,13 +60,24 @@ def _calibrate_location(network: Network, targets: tf.Tensor, outputs: tf.Tensor
         rank = min(math.ceil((len(ratios) + 1) * RADIUS_LEVEL), len(ratios))
         return float(np.sort(ratios)[rank - 1])
 
+    def blank_radius_km(rule: Rule) -> float:
+        """The radius, about the answer for an empty text, that holds 90% of all posts."""
+        point = estimator_of(network, rule, fitted).points(
+            network(tf.zeros((1, 1), tf.int64))["location"]
+        )
+        return float(np.quantile(distance_km(*truth, *to_degrees(point)), RADIUS_LEVEL))
+
     fitted = Calibration()
     if isinstance(head, MixtureHead):
         fitted = Calibration(location_temperature=_temperature(head.loss, targets, outputs))
         typical_km = max(np.median(errors("mean", fitted)), 1.0)
         choices = [replace(fitted, near_km=float(typical_km * window)) for window in _WINDOWS]
         fitted = min(choices, key=middling_error)
-    return replace(fitted, radius_scales={rule: radius_scale(rule) for rule in RULES})
+    return replace(
+        fitted,
+        radius_scales={rule: radius_scale(rule) for rule in RULES},
+        blank_radii_km={rule: blank_radius_km(rule) for rule in RULES},
+    )
 
 
 def _temperature(

@@ -20,6 +20,7 @@ from geoglot.pipeline.training.online import online_metrics
 from geoglot.pipeline.training.optimizers import OPTIMIZERS
 
 VALIDATION_POSTS = 20_000
+FEWEST_VALIDATION_POSTS = 10
 _LEAST_GAIN = 0.001
 _POSTS_TO_SEE = 20_000_000  # a dataset this large gets one pass, as in the paper
 _STEPS_BETWEEN_LOGS = 100
@@ -79,6 +80,8 @@ def fit(
 
     # Every device must get some of a last, short batch.
     held_out = min(dataset.posts("validation"), VALIDATION_POSTS) // replicas * replicas
+    if held_out < FEWEST_VALIDATION_POSTS:
+        held_out = 0
     bar = progress and sys.stderr.isatty()
     callbacks = [
         _Watch(architecture.minutes, lines=progress and not bar),
@@ -115,14 +118,21 @@ class _Watch(keras.callbacks.Callback):
     def __init__(self, minutes: float | None, lines: bool) -> None:
         super().__init__()
         self.lines = lines
+        self.has_good_epoch = False
         self.deadline = time.monotonic() + 60 * (minutes or math.inf)
 
     def on_epoch_begin(self, epoch: int, logs: object = None) -> None:
         self.last_line = time.monotonic()
 
+    def on_epoch_end(self, epoch: int, logs: dict[str, float]) -> None:
+        self.has_good_epoch |= math.isfinite(logs.get("val_loss", math.nan))
+
     def on_train_batch_end(self, batch: int, logs: dict[str, float]) -> None:
         if not math.isfinite(logs["loss"]):
-            raise DivergedError("the loss is no longer finite; try a lower learning_rate")
+            if not self.has_good_epoch:
+                raise DivergedError("the loss is no longer finite; try a lower learning_rate")
+            log.warning("The loss is no longer finite. Keeping the best epoch before it.")
+            self.model.stop_training = True
         now = time.monotonic()
         self.model.stop_training |= now > self.deadline
         if self.lines and now > self.last_line + _SECONDS_BETWEEN_LINES:

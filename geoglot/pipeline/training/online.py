@@ -16,12 +16,15 @@ _LOG_KM_RANGE = (math.log(0.01), math.log(math.pi * EARTH_RADIUS_KM))
 
 
 def online_metrics(network: Network) -> dict[str, list[keras.Metric]]:
-    """Keras computes metrics from the forward pass of a step, which comes before its update."""
+    """Keras computes metrics from the forward pass of a step, which comes before its update.
+
+    The sums are float64, since counts pass what float32 can hold long before 900 million.
+    """
     return {
         name: [
             RunningErrors(network)
             if name == "location"
-            else keras.metrics.SparseCategoricalAccuracy(name="accuracy")
+            else keras.metrics.SparseCategoricalAccuracy("accuracy", dtype="float64")
         ]
         for name in network.targets
     }
@@ -33,7 +36,6 @@ class RunningErrors(keras.Metric):
     def __init__(self, network: Network) -> None:
         super().__init__(name="errors")
         self.estimator = estimator_of(network, "likelihood", Calibration(), still_learning=True)
-        # Counts pass what float32 can hold long before 900 million.
         self.histogram = self.add_variable((_BINS,), "zeros", "float64")
         self.within = self.add_variable((len(THRESHOLDS_KM),), "zeros", "float64")
         self.total_km = self.add_variable((), "zeros", "float64")

@@ -4,6 +4,7 @@ import dataclasses
 import gc
 import os
 
+import numpy as np
 from msgspec.structs import replace
 from scipy.stats import loguniform
 from sklearn.model_selection import ParameterSampler
@@ -12,7 +13,7 @@ from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
-from geoglot.pipeline.training.fit import DivergedError
+from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS, DivergedError
 from geoglot.pipeline.training.train import Run
 
 SEARCHED = ("learning_rate", "l1", "l2")
@@ -24,8 +25,8 @@ def search(run: Run, dataset: Dataset, trials: int, logs: str) -> Model:
     space = {name: loguniform(*RANGE) for name in SEARCHED if name not in run.settings}
     if trials < 1 or not space:
         raise GeoglotError(f"nothing to search; ask for a trial, and leave one of {SEARCHED} unset")
-    if not dataset.posts("validation"):
-        raise GeoglotError("a search needs validation posts; prepare with --validation-share 0.1")
+    if dataset.posts("validation") < 2 * FEWEST_VALIDATION_POSTS:
+        raise GeoglotError("too few validation posts to compare trials on; add posts")
 
     best, least, results = None, float("inf"), []
     for number, drawn in enumerate(ParameterSampler(space, trials, random_state=run.seed), 1):
@@ -33,7 +34,7 @@ def search(run: Run, dataset: Dataset, trials: int, logs: str) -> Model:
         trial = dataclasses.replace(run, settings={**run.settings, **drawn}, progress=False)
         try:
             model = trial.train(dataset, os.path.join(logs, f"trial-{number:02d}"))
-            loss = min(model.manifest.training["history"]["val_loss"])
+            loss = float(np.nanmin(model.manifest.training["history"]["val_loss"]))
         except DivergedError:
             model, loss = None, None
         log.info(f"Trial {number} of {trials}: {drawn}, validation loss {loss or 'not finite'}")

@@ -18,6 +18,7 @@ from geoglot.pipeline.front_ends import front_end_of
 from geoglot.pipeline.model import Model, ModelManifest
 
 _POSTS_FOR_CENTRES = 200_000
+_OF_A_RUN = ("epochs", "minutes", "batch_size")
 _SHAPE_FREE = {
     *(field.name for field in dataclasses.fields(MixtureArchitecture)),
     "dropout",
@@ -52,7 +53,8 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
     What is new goes after what is old along each axis, so every old weight keeps its position.
     """
     before = old.manifest.layout
-    architecture = configure(old.manifest.architecture, {**old.manifest.settings, **settings})
+    inherited = {key: value for key, value in old.manifest.settings.items() if key not in _OF_A_RUN}
+    architecture = configure(old.manifest.architecture, {**inherited, **settings})
     for name, value in vars(architecture).items():
         if name not in _SHAPE_FREE and value != getattr(old.architecture, name):
             raise GeoglotError(f"{name} cannot change in a trained model; leave that setting out")
@@ -74,10 +76,12 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
         network.heads["location"].start_at(centres)
     parts = {"features": network.features, **network.heads}
     for name, part in {"features": old.network.features, **old.network.heads}.items():
-        values = parts[name].get_weights()
-        for value, learned in zip(values, part.get_weights(), strict=True):
-            value[tuple(map(slice, learned.shape))] = learned
-        parts[name].set_weights(values)
+        # Keras lists trainable weights first, and which are trainable may have changed.
+        ours, theirs = (sorted(each.weights, key=lambda w: w.name) for each in (parts[name], part))
+        for weight, learned in zip(ours, theirs, strict=True):
+            value = weight.numpy()
+            value[tuple(map(slice, learned.shape))] = learned.numpy()
+            weight.assign(value)
     front_end = type(old.front_end)(architecture, layout, old.front_end.state)
     manifest = ModelManifest(
         architecture=old.manifest.architecture, settings=vars(architecture), layout=layout

@@ -36,7 +36,7 @@ class Run:
         started = time.monotonic()
         if not dataset.posts("train"):
             raise GeoglotError(
-                "every author fell into the validation split; prepare with --validation-share 0"
+                "the dataset has no training posts; prepare it with a lower --validation-share"
             )
         keras.utils.set_random_seed(self.seed)
         with computing_in("float32"):

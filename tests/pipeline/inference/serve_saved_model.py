@@ -8,12 +8,14 @@ import tensorflow_text  # noqa: F401  (registers the ops that the stock server l
 
 with tf.compat.v1.Session(graph=tf.Graph()) as session:
     graph = tf.compat.v1.saved_model.load(session, ["serve"], sys.argv[1])
-    signature = graph.signature_def["serving_default"]
-    assert list(signature.inputs) == ["text"]
-    texts = [text.encode(errors="surrogatepass") for text in json.load(sys.stdin)]
+    signature, inputs = graph.signature_def[sys.argv[2]], json.load(sys.stdin)
+    assert set(signature.inputs) == set(inputs)
     outputs = session.run(
         {name: output.name for name, output in signature.outputs.items()},
-        {signature.inputs["text"].name: texts},
+        {
+            signature.inputs[name].name: [each.encode(errors="surrogatepass") for each in strings]
+            for name, strings in inputs.items()
+        },
     )
 assert "geoglot" not in sys.modules
 json.dump(

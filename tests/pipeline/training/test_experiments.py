@@ -79,7 +79,9 @@ def test_a_grown_model_starts_with_all_that_the_old_one_knew(name, trained, new_
 
 
 def test_training_goes_on_in_a_new_region(model, new_region, tmp_path):
-    locator = geoglot.load(geoglot.train(new_region, tmp_path / "m", start_from=model))
+    locator = geoglot.load(
+        geoglot.train(new_region, tmp_path / "m", start_from=model, train_centres=True, epochs=6)
+    )
     answer = locator.locate("Oulussa sataa")
     assert (answer.country, answer.language) == ("FI", "fi")
     assert distance_km(answer.lat, answer.lon, 65.01, 25.47) < 20

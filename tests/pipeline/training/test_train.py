@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import geoglot
 from geoglot import GeoglotError
 from geoglot.earth.sphere import distance_km
 from geoglot.pipeline.model import Model
+from geoglot.pipeline.training.batches import Batcher
 from tests.tiny import TINY
 
 SMALL = {"architecture": "unicodecnn-small", **TINY["unicodecnn-small"]}
@@ -33,7 +35,7 @@ geoglot.train(dataset, out, precision="float32", **json.loads(settings))
     "settings",
     [
         SMALL | {"dropout": 0, "epochs": 2, "learning_rate": 5e-4},
-        {"architecture": "lang-bow", "buckets": 4096, "l1": 0, "online": True},
+        {"architecture": "lang-bow", "buckets": 4096, "online": True},
         {"architecture": "bilstm-quantile", "dropout": 0, "epochs": 1, "learning_rate": 0.01},
     ],
     ids=lambda settings: settings["architecture"],
@@ -89,9 +91,13 @@ def test_training_stops_early_on_noise(tmp_path):
         )
     )
     settings = SMALL | {"epochs": 100, "patience": 2}
-    model = Model.load(geoglot.train(posts, tmp_path / "model", **settings))
+    dataset = geoglot.prepare(posts, tmp_path / "dataset")
+    model = Model.load(geoglot.train(dataset, tmp_path / "model", precision="float32", **settings))
     losses = model.manifest.training["history"]["val_loss"]
     assert len(losses) <= np.argmin(losses) + 3 < 100
+    model.network.compile(loss=model.network.multitask_losses())
+    held_out = Batcher(model, dataset, 64).one_pass("validation", dataset.posts("validation"))
+    assert model.network.evaluate(held_out, verbose=0) == pytest.approx(losses[-3], abs=1e-4)
 
 
 def test_a_label_that_no_post_has_gives_no_output(tmp_path):
@@ -118,7 +124,7 @@ def test_a_failed_run_leaves_the_old_model_and_nothing_else(dataset, model, tmp_
         geoglot.train(dataset, out, **SMALL)
     with pytest.raises(GeoglotError, match="no longer finite"):
         geoglot.train(dataset, out, overwrite=True, **SMALL | {"learning_rate": 1e30})
-    assert list(tmp_path.iterdir()) == [out]
+    assert sorted(os.listdir(out)) == sorted(os.listdir(model))
     assert (out / "manifest.json").read_text() == before
 
 

@@ -1,0 +1,33 @@
+import json
+
+import geoglot
+from geoglot.pipeline.training.batches import Batcher
+from geoglot.pipeline.training.start import new_model
+from tests.tiny import TINY
+
+
+def test_a_missing_label_or_a_continent_wide_box_has_no_weight(tmp_path):
+    def boxed(text, degrees):
+        corners = [[10, 10], [10 + degrees, 10], [10 + degrees, 10 + degrees], [10, 10 + degrees]]
+        place = {
+            "country_code": "TD",
+            "bounding_box": {"type": "Polygon", "coordinates": [corners]},
+        }
+        return {"id_str": text, "text": text, "user": {"id_str": "1"}, "place": place}
+
+    posts = [
+        {"text": "a", "lat": 5.5, "lon": 6.5, "lang": "en"},
+        {"text": "bb", "country": "FR"},
+        boxed("ccc", 1),
+        boxed("dddd", 40),
+    ]
+    (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, posts)))
+    dataset = geoglot.prepare(tmp_path / "posts.jsonl", tmp_path / "dataset", validation_share=0)
+    model = new_model("unicodecnn-small", TINY["unicodecnn-small"], dataset, seed=0)
+    ((rows, _, weights),) = Batcher(model, dataset, 4).one_pass("train", 4).as_numpy_iterator()
+    order = (rows != 0).sum(axis=1).argsort()
+    assert {name: each[order].tolist() for name, each in weights.items()} == {
+        "location": [1, 0, 1, 0],
+        "country": [0, 1, 1, 1],
+        "language": [1, 0, 0, 0],
+    }
