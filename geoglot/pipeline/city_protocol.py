@@ -38,11 +38,11 @@ class CandidateCities:
 
     def score(self, true: NDArray[np.floating], predicted: NDArray[np.floating]) -> CityScores:
         """Both are `[posts, 2]`: latitude and longitude."""
-        true, chosen = (self.tree.query(to_vectors(*each.T))[1] for each in (true, predicted))
-        errors = distance_km(*self.degrees[true].T, *self.degrees[chosen].T)
+        right, chosen = (self.tree.query(to_vectors(*each.T))[1] for each in (true, predicted))
+        errors = distance_km(*self.degrees[right].T, *self.degrees[chosen].T)
         return CityScores(
             candidates=len(self.degrees),
-            accuracy=float(np.mean(true == chosen)),
+            accuracy=float(np.mean(right == chosen)),
             median_km=float(np.median(errors)),
             mean_km=float(np.mean(errors)),
         )

@@ -15,6 +15,7 @@ STRINGS = tf.TensorSpec([None], tf.string)
 _BATCH = 512
 
 Fields = dict[str, tf.Tensor]
+GraphFunction = tf.types.experimental.PolymorphicFunction
 
 
 class Predictor:
@@ -31,17 +32,17 @@ class Predictor:
             self.blank_radius_km = self.calibration.blank_radii_km.get(rule, FARTHEST_KM)
 
     @cached_property
-    def predict(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+    def predict(self) -> GraphFunction:
         """The fields of a prediction. One that the model has no output for is left out."""
         return self._over_batches(self._fields)
 
     @cached_property
-    def outputs(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+    def outputs(self) -> GraphFunction:
         """The network's outputs, before calibration."""
         return self._over_batches(self.model.network)
 
     @cached_property
-    def embed(self) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+    def embed(self) -> GraphFunction:
         features = self.model.network.features
         return self._over_batches(
             lambda inputs: {"features": tf.cast(features(inputs)["features"], tf.float32)}
@@ -64,9 +65,7 @@ class Predictor:
             fields["language"] = tf.gather(layout.languages, tf.argmax(outputs["language"], -1))
         return fields
 
-    def _over_batches(
-        self, function: Callable[[tf.Tensor], Fields]
-    ) -> Callable[[tf.Tensor, tf.Tensor], Fields]:
+    def _over_batches(self, function: Callable[[tf.Tensor], Fields]) -> GraphFunction:
         """Runs `function` on batches of like length, and returns its results in input order."""
         one_batch = tf.function(function, autograph=False).get_concrete_function(
             tf.TensorSpec([None, None], tf.int64)
