@@ -94,7 +94,7 @@ class Dataset:
         paths = [os.path.join(self.folder, shard.file) for shard in shards]
         files = tf.data.Dataset.from_tensor_slices(tf.constant(paths, tf.string))
         if seed is not None:
-            files = files.shuffle(len(paths), seed)
+            files = files.shuffle(len(paths), seed, reshuffle_each_iteration=False)
         return files.interleave(
             lambda path: tf.data.TFRecordDataset(path, COMPRESSION), cycle_length=_OPEN_SHARDS
         )

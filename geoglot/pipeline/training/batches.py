@@ -9,7 +9,7 @@ from geoglot.pipeline.data.dataset import Dataset, Split
 from geoglot.pipeline.data.records import Records, classes, parse, places
 from geoglot.pipeline.model import Model
 
-_SHUFFLE_BUFFER = 50_000
+_SHUFFLED_TOGETHER = 100_000
 # A wider box says no more than its country does, and Twitter's for the US is centred at sea.
 _WIDEST_BOX_KM = 2000.0
 
@@ -30,7 +30,15 @@ class Batcher:
 
         Under MirroredStrategy a short batch would weigh its posts differently on each device.
         """
-        records = self.dataset.serialized("train", seed).shuffle(_SHUFFLE_BUFFER, seed).repeat()
+
+        # `Dataset.shuffle` would give an order that depends on how many iterators came before, and
+        # under MirroredStrategy Keras makes one more.
+        def shuffled(number: tf.Tensor, block: tf.Tensor) -> tf.Tensor:
+            return tf.random.experimental.stateless_shuffle(block, [seed, number])
+
+        size = min(self.dataset.posts("train"), _SHUFFLED_TOGETHER)
+        blocks = self.dataset.serialized("train", seed).repeat().batch(size)
+        records = blocks.enumerate().map(shuffled).unbatch()
         return self._batches(records, seed, self.model.architecture.input_dropout)
 
     def one_pass(self, split: Split, posts: int, seed: int | None = None) -> tf.data.Dataset:

@@ -31,3 +31,15 @@ def test_a_missing_label_or_a_continent_wide_box_has_no_weight(tmp_path):
         "country": [0, 1, 1, 1],
         "language": [1, 0, 0, 0],
     }
+
+
+def test_each_pass_has_every_post_in_a_new_order_and_a_seed_repeats(dataset):
+    model = new_model("lang", {"components": 4}, dataset, seed=0)
+    batches = Batcher(model, dataset, dataset.posts("train")).endless(seed=0).take(2)
+    first, second, again, _ = (
+        targets["location"][:, 0].tolist()
+        for _ in range(2)
+        for _, targets, _ in batches.as_numpy_iterator()
+    )
+    assert first == again != second
+    assert sorted(first) == sorted(second)
