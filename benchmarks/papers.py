@@ -17,9 +17,10 @@ from geoglot.earth.cities import cities
 from geoglot.pipeline.evaluation import THRESHOLDS_KM, Evaluation
 
 # The paper tunes its baselines by random search. The larger networks get an hour each at most.
+SEARCH = {"trials": 20, "epochs": 5, "batch_size": 600, "average_weights": False}
 WORLD = {
-    "lang": {"trials": 20, "epochs": 4},
-    "lang-bow": {"trials": 20, "epochs": 4},
+    "lang": SEARCH,
+    "lang-bow": SEARCH,
     "unicodecnn-small": {},
     "unicodecnn-large": {"minutes": 60},
     "unicodecnn-huge": {"minutes": 60},

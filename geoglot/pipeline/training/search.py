@@ -16,15 +16,17 @@ from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS, DivergedError
 from geoglot.pipeline.training.train import Run
 
-SEARCHED = ("learning_rate", "l1", "l2")
-RANGE = (1e-6, 1.0)
+# The paper's ranges all reach 1, but a penalty above 10⁻⁴ holds nearly every weight at zero.
+RANGES = {"learning_rate": (1e-4, 1.0), "l1": (1e-9, 1e-4), "l2": (1e-9, 1e-4)}
 
 
 def search(run: Run, dataset: Dataset, trials: int, logs: str) -> Model:
     """The trial with the least validation loss. A setting that `run` gives is not searched."""
-    space = {name: loguniform(*RANGE) for name in SEARCHED if name not in run.settings}
+    space = {name: loguniform(*RANGES[name]) for name in RANGES if name not in run.settings}
     if trials < 1 or not space:
-        raise GeoglotError(f"nothing to search; ask for a trial, and leave one of {SEARCHED} unset")
+        raise GeoglotError(
+            f"nothing to search; leave {' or '.join(RANGES)} unset, with 1 trial or more"
+        )
     if dataset.posts("validation") < 2 * FEWEST_VALIDATION_POSTS:
         raise GeoglotError("too few validation posts to compare trials on; add posts")
 
@@ -37,7 +39,8 @@ def search(run: Run, dataset: Dataset, trials: int, logs: str) -> Model:
             loss = float(np.nanmin(model.manifest.training["history"]["val_loss"]))
         except DivergedError:
             model, loss = None, None
-        log.info(f"Trial {number} of {trials}: {drawn}, validation loss {loss or 'not finite'}")
+        shown = "not finite" if loss is None else f"{loss:.4f}"
+        log.info(f"Trial {number} of {trials}: {drawn}, validation loss {shown}")
         results.append({**drawn, "validation_loss": loss})
         if loss is not None and loss < least:
             best, least = model, loss

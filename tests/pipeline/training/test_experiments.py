@@ -48,7 +48,7 @@ def test_search_keeps_the_best_trial_and_leaves_given_settings_alone(dataset, tm
     trials = manifest.training["trials"]
     best = min(trials, key=lambda trial: trial["validation_loss"])
     assert len({trial["validation_loss"] for trial in trials}) == 4
-    assert all(1e-6 <= trial[name] <= 1 for trial in trials for name in ("learning_rate", "l1"))
+    assert all(1e-4 <= each["learning_rate"] <= 1 and 1e-9 <= each["l1"] <= 1e-4 for each in trials)
     assert [manifest.settings[name] for name in ("learning_rate", "l1", "l2")] == [
         best["learning_rate"],
         best["l1"],
