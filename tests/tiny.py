@@ -11,6 +11,6 @@ TINY = {
         "epochs": 10,
     },
     "lang": {"epochs": 6, "batch_size": 64},
-    "lang-bow": {"buckets": 4096, "epochs": 6, "batch_size": 64, "learning_rate": 0.02},
+    "lang-bow": {"buckets": 4096, "epochs": 6, "batch_size": 64, "learning_rate": 0.05},
     "bilstm-quantile": {"embedding_size": 16, "lstm_units": 16, "epochs": 6, "batch_size": 64},
 }

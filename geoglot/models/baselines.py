@@ -9,6 +9,10 @@ from keras import KerasTensor, ops
 from geoglot.models.architecture import Count, Layout, MixtureArchitecture, Positive, Strength
 from geoglot.models.layers.bag import Bag
 
+# Adam moves a rare word's row as far as a language's weights. Unscaled, the words overfit before
+# the language has been learned, and `lang+bow` does worse than `lang`.
+_WORD_SCALE = 0.02
+
 
 @dataclass(frozen=True)
 class Lang(MixtureArchitecture):
@@ -33,8 +37,8 @@ class LangBow(MixtureArchitecture):
     front_end = "words"
     head_initializer = "glorot_uniform"  # the bag starts at zero; two zeros would never move
 
-    learning_rate: Positive = 0.005
-    l1: Strength = 1e-5
+    learning_rate: Positive = 0.015
+    l1: Strength = 1e-6
     buckets: Count = 2**20
     rank: Count = 32
 
@@ -53,5 +57,6 @@ class LanguageAndWords(keras.layers.Layer):
     def call(self, inputs: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
         features = ops.one_hot(inputs[:, 0] - 1, self.languages + 1, dtype=self.compute_dtype)
         if self.bag is not None:
-            features = ops.concatenate([self.bag(inputs[:, 1:], training=training), features], -1)
+            words = self.bag(inputs[:, 1:], training=training) * _WORD_SCALE
+            features = ops.concatenate([words, features], axis=-1)
         return {"features": features}
