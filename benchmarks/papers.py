@@ -92,7 +92,6 @@ def first_paper(world: Path, work: Path, names: list[str]) -> None:
         figures = (
             f"{median.median_km:,.0f}",
             f"{mean.mean_km:,.0f}",
-            f"{median.radius_coverage:.3f}",
         )
         others.append([name, *figures, f"{record['passes']:.1f}", f"{record['seconds']:,}"])
 
@@ -108,7 +107,7 @@ def first_paper(world: Path, work: Path, names: list[str]) -> None:
     header = ["Model", "Mean km", *(f"@{km}" for km in THRESHOLDS_KM), "Country"]
     print_table("Table 2, at the density's maximum", header, table_2)
 
-    header = ["Model", "Median km, `median`", "Mean km, `mean`", "In radius", "Passes", "Seconds"]
+    header = ["Model", "Median km, `median`", "Mean km, `mean`", "Passes", "Seconds"]
     print_table("The same models under the other rules", header, others)
 
     table_3 = []

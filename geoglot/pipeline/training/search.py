@@ -16,7 +16,7 @@ from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS, DivergedError
 from geoglot.pipeline.training.train import Run
 
-# The paper's ranges all reach 1, but a penalty above 10⁻⁴ leaves the model too little to learn with.
+# The paper's ranges all reach 1, but a trial with a penalty above 10⁻⁴ is wasted.
 RANGES = {"learning_rate": (1e-4, 1.0), "l1": (1e-9, 1e-4), "l2": (1e-9, 1e-4)}
 
 
