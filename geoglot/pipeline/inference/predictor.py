@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import TypeAlias
 
 import tensorflow as tf
 
@@ -15,7 +16,7 @@ STRINGS = tf.TensorSpec([None], tf.string)
 _BATCH = 512
 
 Fields = dict[str, tf.Tensor]
-GraphFunction = tf.types.experimental.PolymorphicFunction
+GraphFunction: TypeAlias = tf.types.experimental.PolymorphicFunction
 
 
 class Predictor:
