@@ -16,6 +16,7 @@ from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.averaging import AverageWeights
 from geoglot.pipeline.training.batches import Batcher
+from geoglot.pipeline.training.interrupts import InterruptBetweenSteps
 from geoglot.pipeline.training.online import online_metrics
 from geoglot.pipeline.training.optimizers import OPTIMIZERS
 
@@ -99,13 +100,13 @@ def fit(
         batches = batcher.one_pass("train", dataset.posts("train") // replicas * replicas, seed)
     else:
         batches = batcher.endless(seed)
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), InterruptBetweenSteps() as interrupts:
         history = network.fit(
             batches,
             epochs=1 if online else schedule.epochs,
             steps_per_epoch=None if online else schedule.steps_per_epoch,
             validation_data=batcher.one_pass("validation", held_out) if held_out else None,
-            callbacks=callbacks,
+            callbacks=[interrupts, *callbacks],
             shuffle=False,
             verbose=1 if bar else 2 if progress else 0,
         )
