@@ -10,7 +10,7 @@ from pathlib import Path
 
 from geoglot.errors import GeoglotError
 
-_TEXTS = ("Good morning from Chicago", "Hoy llueve en Bogotá", "大阪は今日も雨")
+_TEXTS = ("Good morning from Sydney", "Hoy llueve en Bogotá", "大阪は今日も雨")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
