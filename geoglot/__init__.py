@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from geoglot.earth.sphere import to_degrees as to_degrees
     from geoglot.earth.sphere import to_vectors as to_vectors
     from geoglot.errors import GeoglotError as GeoglotError
-    from geoglot.pipeline.evaluation import evaluate as evaluate
+    from geoglot.pipeline.evaluation.evaluate import evaluate as evaluate
     from geoglot.pipeline.inference.export import export as export
     from geoglot.pipeline.inference.locator import Locator as Locator
     from geoglot.pipeline.inference.locator import load as load
@@ -28,7 +28,7 @@ _HOMES = {
     "Locator": "pipeline.inference.locator",
     "Prediction": "prediction",
     "ReadOptions": "posts",
-    "evaluate": "pipeline.evaluation",
+    "evaluate": "pipeline.evaluation.evaluate",
     "export": "pipeline.inference.export",
     "load": "pipeline.inference.locator",
     "predict": "pipeline.inference.predict",

@@ -11,7 +11,7 @@ from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model, ModelManifest
 from geoglot.pipeline.staging import StrPath, folder_path
 from geoglot.pipeline.training.search import search
-from geoglot.pipeline.training.train import Run, calibrated
+from geoglot.pipeline.training.train import Run
 from geoglot.posts import ReadOptions
 
 
@@ -56,10 +56,12 @@ def train(
         dataset = inputs if isinstance(inputs, Dataset) else _dataset(inputs, options, cleanup)
         with dataset.naming_corrupt_shards(), ModelManifest.staged(out, overwrite) as folder:
             logs = os.path.join(folder, "logs")
-            model = (
+            learner = (
                 run.train(dataset, logs) if trials is None else search(run, dataset, trials, logs)
             )
-            calibrated(model, dataset).save(folder)
+            model = run.finish(learner, dataset)
+            del learner  # it may hold a gigabyte, which the next model can use
+            run.with_author_model(model, dataset, logs).save(folder)
     return out
 
 

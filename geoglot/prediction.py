@@ -1,18 +1,28 @@
 """What geoglot says about a text."""
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:
     import pandas
+
+Rule = Literal["median", "mean", "likelihood"]
+"""Which point is taken from a density."""
+RULES: tuple[Rule, ...] = get_args(Rule)
+LEVEL = 0.9
+"""How often the true place is within `radius_km`, unless another level is asked for."""
+LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+"""The levels that are calibrated. Those between are interpolated."""
 
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
     """A field is None where the model has no such output.
 
+    `lat`, `lon` and `place` are also None where the radius is over the locator's `max_radius_km`.
+
     Attributes:
-        radius_km: The true place is this close 90% of the time.
+        radius_km: The true place is this close 90% of the time, or at the locator's `level`.
         place: The city nearest to the point.
         country: The likeliest country, ISO alpha-2. It comes from its own head, so when the model
             is unsure the point may lie in another.
@@ -28,6 +38,17 @@ class Prediction:
 
 
 FIELDS = tuple(field.name for field in fields(Prediction))
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """A disc on the Earth, the city nearest to its centre, and the chance that a text is from it."""
+
+    lat: float
+    lon: float
+    radius_km: float
+    place: str
+    probability: float
 
 
 class Predictions(list[Prediction]):

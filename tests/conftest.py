@@ -50,7 +50,7 @@ def trained(dataset, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model(trained):
-    return trained("unicodecnn-small")
+    return trained("ngram-mixture")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Settings that shrink each architecture until it learns the synthetic tweets in seconds."""
 
 TINY = {
+    "ngram-mixture": {"epochs": 4, "batch_size": 32},
     "unicodecnn-small": {
         "channels": 32,
         "language_units": 32,

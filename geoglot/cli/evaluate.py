@@ -1,16 +1,16 @@
 """Score a model on posts whose places are known."""
 
 import argparse
-import dataclasses
 import json
 from typing import TYPE_CHECKING
 
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
-from geoglot.cli.options import add_model, load_locator
+from geoglot.cli.options import add_by_author, add_model, load_locator
 
 if TYPE_CHECKING:
-    from geoglot.pipeline.evaluation import Evaluation, Scores
+    from geoglot.pipeline.evaluation.evaluate import Evaluation
+    from geoglot.pipeline.evaluation.scores import Scores
 
 _LANGUAGES_SHOWN = 12
 
@@ -18,6 +18,7 @@ _LANGUAGES_SHOWN = 12
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_model(parser)
+    add_by_author(parser)
     parser.add_argument("--json", action="store_true", help="print every figure, as JSON")
     parser.add_argument(
         "--cities", metavar="FILE", help="also score the choice among these (name, lat, lon)"
@@ -26,28 +27,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     result = geoglot.evaluate(
-        args.inputs, load_locator(args), options=read_options(args), cities=args.cities
+        args.inputs,
+        load_locator(args),
+        by_author=args.by_author,
+        options=read_options(args),
+        cities=args.cities,
     )
-    print(json.dumps(dataclasses.asdict(result), indent=2) if args.json else as_table(result))
+    print(json.dumps(result.as_dict(), indent=2) if args.json else as_table(result))
 
 
 def as_table(result: "Evaluation") -> str:
     thresholds = [f"@{km}" for km in result.accuracy_at_km]
-    rows = [["", "posts", "median km", "mean km", *thresholds, "in radius", "country", "language"]]
+    unit = "authors" if result.by_author else "posts"
+    rows = [["", unit, "median km", "mean km", *thresholds, "in radius", "country", "language"]]
     rows.append(["all", *_cells(result)])
+    for side, name in enumerate(("95% from", "to") if result.intervals else ()):
+        bounds = {figure: interval[side] for figure, interval in result.intervals.items()}
+        distances = (_km(bounds.get(figure)) for figure in ("median_km", "mean_km"))
+        shares = (_share(bounds.get(figure)) for figure in ("radius_coverage", "country_accuracy"))
+        rows.append([name, "", *distances, *[""] * len(thresholds), *shares, ""])
+    rows.append(["no text", *_cells(result.baseline)])
     if len(result.by_language) > 1:
         shown = list(result.by_language.items())[:_LANGUAGES_SHOWN]
         rows += [[language, *_cells(scores)] for language, scores in shown]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    lines = _aligned(rows)
     if (hidden := len(result.by_language) - _LANGUAGES_SHOWN) > 0:
         lines.append(f"--json has {hidden} more languages.")
+    if result.answered:
+        lines += ["", *_aligned(_answered(result))]
+    if result.located_posts < result.baseline.located_posts:
+        lines.append(
+            f"Distances are over the {result.located_posts:,} of {result.baseline.located_posts:,} "
+            f"{unit} that got a place."
+        )
+    if result.country_calibration_error is not None:
+        lines.append(f"Country calibration error: {result.country_calibration_error:.3f}.")
     if cities := result.cities:
         lines.append(
             f"Among {cities.candidates:,} cities: {cities.accuracy:.1%} right, "
             f"median {cities.median_km:,.1f} km, mean {cities.mean_km:,.1f} km."
         )
     return "\n".join(lines)
+
+
+def _answered(result: "Evaluation") -> list[list[str]]:
+    return [
+        ["answered", *(f"{step.share:.0%}" for step in result.answered)],
+        ["max radius km", *(_km(step.max_radius_km) for step in result.answered)],
+        ["median km", *(_km(step.median_km) for step in result.answered)],
+        ["mean km", *(_km(step.mean_km) for step in result.answered)],
+    ]
 
 
 def _cells(scores: "Scores") -> list[str]:
@@ -57,8 +86,17 @@ def _cells(scores: "Scores") -> list[str]:
         scores.country_accuracy,
         scores.language_accuracy,
     ]
-    return [
-        f"{scores.posts:,}",
-        *("-" if km is None else f"{km:,.1f}" for km in (scores.median_km, scores.mean_km)),
-        *("-" if share is None else f"{share:.1%}" for share in shares),
-    ]
+    return [f"{scores.posts:,}", _km(scores.median_km), _km(scores.mean_km), *map(_share, shares)]
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]
+
+
+def _km(km: float | None) -> str:
+    return "-" if km is None else f"{km:,.1f}"
+
+
+def _share(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

@@ -3,7 +3,7 @@
 import argparse
 
 import geoglot
-from geoglot.cli.options import add_optimize
+from geoglot.cli.options import add_estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,8 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, metavar="DIR", help="gets the next numbered version"
     )
-    add_optimize(parser)
+    add_estimate(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    print(geoglot.export(args.model, args.out, optimize=args.optimize))
+    print(geoglot.export(args.model, args.out, optimize=args.optimize, level=args.level))

@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 import geoglot
+from geoglot.prediction import LEVEL, LEVELS, RULES
 
 if TYPE_CHECKING:
     from geoglot.pipeline.inference.locator import Locator
@@ -14,13 +15,27 @@ def add_output(parser: argparse.ArgumentParser, metavar: str, meaning: str) -> N
     parser.add_argument("--overwrite", action="store_true", help=f"replace an existing {metavar}")
 
 
-def add_optimize(parser: argparse.ArgumentParser) -> None:
+def add_estimate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--optimize",
-        choices=("median", "mean", "likelihood"),
+        choices=RULES,
         default="median",
         help="the point to take from the density: for the lowest median error (the default), "
         "for the lowest mean error, or its maximum",
+    )
+    parser.add_argument(
+        "--level",
+        type=float,
+        default=LEVEL,
+        metavar="SHARE",
+        help=f"how often radius_km holds the true place: {LEVELS[0]} to {LEVELS[-1]} "
+        "(default: %(default)s)",
+    )
+
+
+def add_by_author(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--by-author", action="store_true", help="one prediction from all of each author's posts"
     )
 
 
@@ -35,9 +50,21 @@ def add_precision(parser: argparse.ArgumentParser, default: str) -> None:
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="a folder that `geoglot train` wrote")
-    add_optimize(parser)
+    add_estimate(parser)
+    parser.add_argument(
+        "--max-radius-km",
+        type=float,
+        metavar="KM",
+        help="leave the place empty where the radius is larger",
+    )
     add_precision(parser, "float32")
 
 
 def load_locator(args: argparse.Namespace) -> "Locator":
-    return geoglot.load(args.model, optimize=args.optimize, precision=args.precision)
+    return geoglot.load(
+        args.model,
+        optimize=args.optimize,
+        level=args.level,
+        max_radius_km=args.max_radius_km,
+        precision=args.precision,
+    )

@@ -5,12 +5,13 @@ import dataclasses
 
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
-from geoglot.cli.options import add_model, add_output, load_locator
+from geoglot.cli.options import add_by_author, add_model, add_output, load_locator
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_model(parser)
+    add_by_author(parser)
     add_output(
         parser, "FILE", ".jsonl, .csv, .parquet, .geojson or .tsv (VarDial); - prints JSON lines"
     )
@@ -22,5 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     options = dataclasses.replace(read_options(args), keep_columns=args.keep_columns)
     geoglot.predict(
-        args.inputs, load_locator(args), args.out, options=options, overwrite=args.overwrite
+        args.inputs,
+        load_locator(args),
+        args.out,
+        by_author=args.by_author,
+        options=options,
+        overwrite=args.overwrite,
     )

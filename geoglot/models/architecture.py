@@ -24,12 +24,14 @@ class Layout:
     Attributes:
         components: Of the mixture; 1 for a head that gives a single point.
         vocabulary: One more than the largest integer that the front end gives, where it matters.
+        inherited_width: How many features are those of a model that training went on from.
     """
 
     countries: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     components: int = 0
     vocabulary: int = 0
+    inherited_width: int = 0
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,30 @@ from geoglot.models.architecture import Architecture, Layout
 
 
 class Network(keras.Model):
-    """Maps int64 `[batch, steps]` to `location`, and to `country` and `language` logits."""
+    """Maps int64 `[batch, steps]` to `location`, and to `country` and `language` logits.
 
-    def __init__(self, architecture: Architecture, layout: Layout, **kwargs: Any) -> None:
+    Args:
+        features: To stand in for the architecture's own, while learning.
+    """
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        layout: Layout,
+        features: keras.layers.Layer | None = None,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
         self.penalty = architecture.penalty
-        self.features = architecture.features(layout)
+        self.features = architecture.features(layout) if features is None else features
         self.heads = architecture.heads(layout)
         self.targets = tuple(self(ops.zeros((1, 1), "int64")))
 
     def call(self, inputs: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
         # Under MirroredStrategy, Keras builds the model on the mean of the devices' batches.
-        outputs = self.features(ops.cast(inputs, "int64"), training=training)
+        if not isinstance(inputs, tuple):
+            inputs = ops.cast(inputs, "int64")
+        outputs = self.features(inputs, training=training)
         features = outputs.pop("features")
         outputs.update({name: head(features) for name, head in self.heads.items()})
         # Only in training, so that validation losses compare across strengths of the penalty.

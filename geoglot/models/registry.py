@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from geoglot.models.architecture import Architecture
 
 ARCHITECTURES = {
+    "ngram-mixture": "geoglot.models.ngram_mixture:NgramMixture",
     "unicodecnn-small": "geoglot.models.unicodecnn:Small",
     "unicodecnn-large": "geoglot.models.unicodecnn:Large",
     "unicodecnn-huge": "geoglot.models.unicodecnn:Huge",
@@ -20,7 +21,7 @@ ARCHITECTURES = {
     "lang-bow": "geoglot.models.baselines:LangBow",
     "bilstm-quantile": "geoglot.models.bilstm:BiLSTMQuantile",
 }
-DEFAULT_ARCHITECTURE = "unicodecnn-small"
+DEFAULT_ARCHITECTURE = "ngram-mixture"
 
 
 def configure(name: str, settings: Mapping[str, object]) -> "Architecture":

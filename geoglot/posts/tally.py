@@ -69,6 +69,11 @@ class Tally:
     def read(self) -> int:
         return self.posts + self.skipped.total()
 
+    def retract(self, reason: str) -> None:
+        """Moves a post that was read to the skipped."""
+        self.posts -= 1
+        self.skipped[reason] += 1
+
     def add(self, other: "Tally") -> None:
         self.posts += other.posts
         self.located += other.located

@@ -1,6 +1,5 @@
 """Which posts can be learned from and scored."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from geoglot.posts import Post, Tally
@@ -10,11 +9,8 @@ NO_PLACE = "no coordinates and no country"
 
 def with_a_place(posts: Iterable[Post], tally: Tally) -> Iterator[Post]:
     """Drops the posts that have no place, and moves them to the skipped in `tally`."""
-    unplaced = 0
     for post in posts:
         if post.lat is None and post.country is None:
-            unplaced += 1
+            tally.retract(NO_PLACE)
         else:
             yield post
-    tally.posts -= unplaced
-    tally.skipped += Counter({NO_PLACE: unplaced})

@@ -12,6 +12,8 @@ from geoglot.pipeline.data.encoder import CharacterEncoder
 from geoglot.posts import Post
 
 COMPRESSION = "GZIP"
+# A wider box says no more than its country does, and Twitter's for the US is centred at sea.
+WIDEST_BOX_KM = 2000.0
 _ROW_BYTES = 8
 
 # A label that a post lacks is left out of its record, and reads back as the default.
@@ -41,24 +43,48 @@ def serialize(posts: Sequence[Post], encoder: CharacterEncoder) -> list[bytes]:
     packed = rows.values.numpy().astype("<i8").tobytes()
     spans = pairwise((rows.row_splits.numpy() * _ROW_BYTES).tolist())
 
-    records = []
-    for post, text, (start, stop) in zip(posts, texts, spans, strict=True):
-        example = tf.train.Example()
-        fields = example.features.feature
-        fields["text"].bytes_list.value.append(text)
-        fields["rows"].bytes_list.value.append(packed[start:stop])
-        if post.lat is not None:
-            fields["lat"].float_list.value.append(post.lat)
-            fields["lon"].float_list.value.append(post.lon)
-            fields["extent_km"].float_list.value.append(post.extent_km)
-        if post.country:
-            fields["country"].bytes_list.value.append(post.country.encode())
-        if post.language:
-            fields["language"].bytes_list.value.append(post.language.encode())
-        if post.author:
-            fields["author"].int64_list.value.append(stable_hash(post.author))
-        records.append(example.SerializeToString(deterministic=True))
-    return records
+    return [
+        example(
+            text=text,
+            rows=packed[start:stop],
+            lat=math.nan if post.lat is None else post.lat,
+            lon=math.nan if post.lon is None else post.lon,
+            extent_km=post.extent_km,
+            country=(post.country or "").encode(),
+            language=(post.language or "").encode(),
+            author=stable_hash(post.author) if post.author else 0,
+        )
+        for post, text, (start, stop) in zip(posts, texts, spans, strict=True)
+    ]
+
+
+def example(
+    *,
+    text: bytes,
+    rows: bytes,
+    lat: float,
+    lon: float,
+    extent_km: float,
+    country: bytes,
+    language: bytes,
+    author: int,
+) -> bytes:
+    """One record, from values as `parse` gives them."""
+    record = tf.train.Example()
+    fields = record.features.feature
+    fields["text"].bytes_list.value.append(text)
+    fields["rows"].bytes_list.value.append(rows)
+    if not math.isnan(lat):
+        fields["lat"].float_list.value.append(lat)
+        fields["lon"].float_list.value.append(lon)
+        fields["extent_km"].float_list.value.append(extent_km)
+    if country:
+        fields["country"].bytes_list.value.append(country)
+    if language:
+        fields["language"].bytes_list.value.append(language)
+    if author:
+        fields["author"].int64_list.value.append(author)
+    return record.SerializeToString(deterministic=True)
 
 
 def parse(serialized: tf.Tensor) -> Records:

@@ -11,6 +11,7 @@ from geoglot.models.architecture import Architecture
 from geoglot.pipeline.front_ends.base import FrontEnd
 
 _FRONT_ENDS = {
+    "ngrams": "ngrams:Ngrams",
     "characters": "characters:Characters",
     "language": "words:Language",
     "words": "words:Words",

@@ -1,6 +1,7 @@
 """What every front end does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import tensorflow as tf
@@ -29,6 +30,8 @@ class FrontEnd(ABC):
 
     vocabulary = 0
     """See `Layout.vocabulary`."""
+    resources: Sequence[object] = ()
+    """Lookup tables, which a SavedModel must be told of."""
 
     def __init__(self, architecture: Any, layout: Layout, state: State) -> None:
         self.architecture, self.layout, self.state = architecture, layout, state
@@ -36,6 +39,11 @@ class FrontEnd(ABC):
     @classmethod
     def fit(cls, architecture: Any, dataset: Dataset) -> State:
         return {}
+
+    @classmethod
+    def grow(cls, architecture: Any, state: State, dataset: Dataset) -> State:
+        """For a trained model that meets new data. Every old integer keeps its meaning."""
+        return state
 
     def initialize(self, features: Any, dataset: Dataset, seed: int) -> None:  # noqa: B027
         """Sets any weights of a new network's feature layer that come from the training text."""

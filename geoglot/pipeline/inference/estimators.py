@@ -9,19 +9,22 @@ from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.models.layers.quantile import QuantileHead
 from geoglot.models.network import Network
-from geoglot.pipeline.inference.points import PointRule, Rule, radius_km, spread_out
+from geoglot.pipeline.inference.points import PointRule, radius_km, spread_out
 from geoglot.pipeline.model import Calibration
+from geoglot.prediction import Rule
 
-RADIUS_LEVEL = 0.9
 FARTHEST_KM = math.pi * EARTH_RADIUS_KM
 
 
 class Estimator(Protocol):
-    def points(self, outputs: tf.Tensor) -> tf.Tensor:
+    def read(self, outputs: tf.Tensor) -> tf.Tensor:
+        """What the other methods take: for a mixture, its calibrated weights."""
+
+    def points(self, read: tf.Tensor) -> tf.Tensor:
         """Unit vectors `[batch, 3]`."""
 
-    def radii_km(self, outputs: tf.Tensor, points: tf.Tensor) -> tf.Tensor:
-        """The model's own idea of the 90% radius, which calibration then scales."""
+    def radii_km(self, read: tf.Tensor, points: tf.Tensor, level: float) -> tf.Tensor:
+        """The model's own idea of the radius that holds `level`, which calibration then scales."""
 
 
 def estimator_of(
@@ -41,15 +44,15 @@ class _FromMixture:
         self.starts = spread_out(head.directions.numpy())
         self.fixed = None if still_learning and head.offsets.trainable else self._point_rule()
 
-    def points(self, outputs: tf.Tensor) -> tf.Tensor:
-        return (self.fixed or self._point_rule())(self._weights(outputs))
+    def read(self, outputs: tf.Tensor) -> tf.Tensor:
+        # The floor keeps subnormal numbers, which are slow, out of the products that follow.
+        return tf.nn.softmax(outputs / self.calibration.location_temperature) + 1e-15
 
-    def radii_km(self, outputs: tf.Tensor, points: tf.Tensor) -> tf.Tensor:
-        mixture = self.head.directions, self.head.concentrations
-        return radius_km(points, self._weights(outputs), *mixture, RADIUS_LEVEL)
+    def points(self, read: tf.Tensor) -> tf.Tensor:
+        return (self.fixed or self._point_rule())(read)
 
-    def _weights(self, outputs: tf.Tensor) -> tf.Tensor:
-        return tf.nn.softmax(outputs / self.calibration.location_temperature)
+    def radii_km(self, read: tf.Tensor, points: tf.Tensor, level: float) -> tf.Tensor:
+        return radius_km(points, read, self.head.directions, self.head.concentrations, level)
 
     def _point_rule(self) -> PointRule:
         mixture = self.head.directions, self.head.concentrations
@@ -62,8 +65,11 @@ class _Regressed:
     def __init__(self, head: QuantileHead) -> None:
         self.head = head
 
-    def points(self, outputs: tf.Tensor) -> tf.Tensor:
-        return self.head.points(outputs)
+    def read(self, outputs: tf.Tensor) -> tf.Tensor:
+        return outputs
 
-    def radii_km(self, outputs: tf.Tensor, points: tf.Tensor) -> tf.Tensor:
+    def points(self, read: tf.Tensor) -> tf.Tensor:
+        return self.head.points(read)
+
+    def radii_km(self, read: tf.Tensor, points: tf.Tensor, level: float) -> tf.Tensor:
         return tf.fill(tf.shape(points)[:1], 2 * EARTH_RADIUS_KM * tf.norm(self.head.spread.value))

@@ -1,7 +1,6 @@
 """From a mixture to one point and a radius, as graph operations."""
 
 import math
-from typing import Literal, get_args
 
 import numpy as np
 import tensorflow as tf
@@ -9,10 +8,9 @@ from numpy.typing import NDArray
 
 from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import component_area, squared_chords
+from geoglot.prediction import Rule
 
-Rule = Literal["median", "mean", "likelihood"]
-RULES: tuple[Rule, ...] = get_args(Rule)
-
+_WINDOWS = ((1.0, 1.0), (1 / 24, 0.12))  # each one's size in multiples of `near_km`, and worth
 _MOST_STARTS = 1024
 _TALLEST_COMPONENTS = 3
 _CLIMBING_STEPS = {"median": 2, "mean": 4, "likelihood": 8}
@@ -24,7 +22,8 @@ class PointRule:
     """Finds the point x with the most `sum_k weight_k gain_k(x)`. Each rule has its own gain.
 
     - `likelihood`: the component's density, so x is the mixture's maximum (equation 4).
-    - `median`: the component's mass near x, under a Gaussian window of `near_km`.
+    - `median`: the component's mass near x, under a Gaussian window of `near_km`, and a little for
+      its mass under a far narrower one. Where the wide window is indifferent, x is then in a city.
     - `mean`: minus the component's expected distance from x, so x is the geometric median.
 
     One matrix product scores the components numbered in `starts`. From the best, x climbs by mean
@@ -41,12 +40,11 @@ class PointRule:
     ) -> None:
         self.rule = rule
         self.directions = directions
-        self.variances = 1 / concentrations
-        self.heights = 1 / component_area(concentrations)
+        spreads = 1 / concentrations
+        self.bells = [(1 / component_area(concentrations), spreads)]
         if rule == "median":
-            window = (near_km / EARTH_RADIUS_KM) ** 2
-            self.variances += window
-            self.heights = window / self.variances
+            windows = {(near_km * size / EARTH_RADIUS_KM) ** 2: worth for size, worth in _WINDOWS}
+            self.bells = [(worth * w / (spreads + w), spreads + w) for w, worth in windows.items()]
         self.starts = tf.gather(self.directions, starts)
         self.start_gains = tf.transpose(self._gains(self.starts)[0])
 
@@ -64,7 +62,7 @@ class PointRule:
 
     def _or_a_tall_component(self, point: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
         """A narrow peak can lie between the starting points."""
-        tallest = tf.math.top_k(weights * self.heights, _TALLEST_COMPONENTS).indices
+        tallest = tf.math.top_k(weights * self.bells[-1][0], _TALLEST_COMPONENTS).indices
         points = [point, *tf.unstack(tf.gather(self.directions, tallest), axis=1)]
         totals = [tf.reduce_sum(weights * self._gains(each)[0], axis=-1) for each in points]
         return tf.gather(tf.stack(points, 1), tf.argmax(tf.stack(totals, 1), 1), batch_dims=1)
@@ -74,11 +72,14 @@ class PointRule:
         squares = squared_chords(points, self.directions)
         if self.rule == "mean":
             # A component's own spread adds to its distance: π/2 σ² makes that exact at its centre.
-            squares = tf.minimum(squares + math.pi / 2 * self.variances, 3.99)
+            squares = tf.minimum(squares + math.pi / 2 * self.bells[0][1], 3.99)
             return -tf.asin(tf.sqrt(squares) / 2), tf.math.rsqrt(squares * (1 - squares / 4))
         # The floor keeps subnormal numbers, which are slow, out of the products that follow.
-        gains = self.heights * tf.exp(tf.maximum(squares * (-0.5 / self.variances), -40.0))
-        return gains, gains / self.variances
+        gains, pulls = [], []
+        for heights, variances in self.bells:
+            gains.append(heights * tf.exp(tf.maximum(squares * (-0.5 / variances), -40.0)))
+            pulls.append(gains[-1] / variances)
+        return tf.add_n(gains), tf.add_n(pulls)
 
 
 def radius_km(

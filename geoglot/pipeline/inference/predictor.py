@@ -4,43 +4,53 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeAlias
 
+import numpy as np
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.inference.estimators import FARTHEST_KM, estimator_of
+from geoglot.pipeline.inference.estimators import FARTHEST_KM, Estimator, estimator_of
 from geoglot.pipeline.inference.place_names import PlaceNames
-from geoglot.pipeline.inference.points import RULES, Rule
-from geoglot.pipeline.model import Model
+from geoglot.pipeline.model import Calibration, Model
+from geoglot.prediction import LEVEL, LEVELS, RULES, Rule
 
 STRINGS = tf.TensorSpec([None], tf.string)
 _BATCH = 512
+_LEAST_RADIUS_KM = 0.1
 
 Fields = dict[str, tf.Tensor]
 GraphFunction: TypeAlias = tf.types.experimental.PolymorphicFunction
 
 
 class Predictor:
-    """Graph functions of `text` and `language`, both strings `[batch]`."""
+    """Graph functions of `text` and `language`, both strings `[batch]`.
 
-    def __init__(self, model: Model, rule: Rule = "median") -> None:
+    Args:
+        calibration: In place of the model's own.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        rule: Rule = "median",
+        level: float = LEVEL,
+        calibration: Calibration | None = None,
+    ) -> None:
         if rule not in RULES:
             raise GeoglotError(f"cannot optimize {rule!r}; choose from {', '.join(RULES)}")
-        self.model, self.calibration = model, model.manifest.calibration
-        self.place_names = PlaceNames(model.gazetteer)
-        if "location" in model.network.targets:
-            self.estimator = estimator_of(model.network, rule, self.calibration)
-            self.radius_scale = self.calibration.radius_scales.get(rule, 1.0)
-            self.blank_radius_km = self.calibration.blank_radii_km.get(rule, FARTHEST_KM)
+        if not LEVELS[0] <= level <= LEVELS[-1]:
+            raise GeoglotError(f"the level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level}")
+        self.model, self.rule, self.level = model, rule, level
+        self.calibration = calibration or model.manifest.calibration
 
     @cached_property
     def predict(self) -> GraphFunction:
         """The fields of a prediction. One that the model has no output for is left out."""
-        return self._over_batches(self._fields)
+        return self._over_batches(lambda inputs: self.fields_of(self._outputs(inputs)))
 
     @cached_property
     def outputs(self) -> GraphFunction:
-        """The network's outputs, before calibration."""
-        return self._over_batches(self.model.network)
+        """The network's outputs before calibration, and `blank`: 1 if it had nothing to read."""
+        return self._over_batches(self._outputs)
 
     @cached_property
     def embed(self) -> GraphFunction:
@@ -49,15 +59,36 @@ class Predictor:
             lambda inputs: {"features": tf.cast(features(inputs)["features"], tf.float32)}
         )
 
-    def _fields(self, inputs: tf.Tensor) -> Fields:
-        layout, outputs = self.model.manifest.layout, self.model.network(inputs)
+    @cached_property
+    def place_names(self) -> PlaceNames:
+        with tf.init_scope():
+            return PlaceNames(self.model.gazetteer)
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        with tf.init_scope():
+            return estimator_of(self.model.network, self.rule, self.calibration)
+
+    def _outputs(self, inputs: tf.Tensor) -> Fields:
+        return {**self.model.network(inputs), "blank": tf.cast(inputs[:, :1] == 0, tf.float32)}
+
+    def _at_level(self, by_rule: dict[str, list[float]], uncalibrated: float) -> float:
+        values = by_rule.get(self.rule)
+        return float(np.interp(self.level, LEVELS, values)) if values else uncalibrated
+
+    def fields_of(self, outputs: Fields) -> Fields:
+        """From `outputs` to what `predict` gives."""
+        layout = self.model.manifest.layout
         fields: Fields = {}
         if "location" in outputs:
-            points = self.estimator.points(outputs["location"])
-            radii = self.estimator.radii_km(outputs["location"], points)
+            read = self.estimator.read(outputs["location"])
+            points = self.estimator.points(read)
+            radii = self.estimator.radii_km(read, points, self.level)
+            radii *= self._at_level(self.calibration.radius_scales, 1.0)
+            blank_km = self._at_level(self.calibration.blank_radii_km, FARTHEST_KM)
+            least = tf.maximum(tf.floor(outputs["blank"][:, 0]) * blank_km, _LEAST_RADIUS_KM)
             fields |= self.place_names(points)
-            least = tf.where(inputs[:, 0] == 0, self.blank_radius_km, 0.0)
-            fields["radius_km"] = tf.clip_by_value(radii * self.radius_scale, least, FARTHEST_KM)
+            fields["radius_km"] = tf.clip_by_value(radii, least, FARTHEST_KM)
         if "country" in outputs:
             chances = tf.nn.softmax(outputs["country"] / self.calibration.country_temperature)
             fields["country"] = tf.gather(layout.countries, tf.argmax(chances, axis=-1))

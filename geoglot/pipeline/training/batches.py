@@ -6,22 +6,20 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 from geoglot.pipeline.data.dataset import Dataset, Split
-from geoglot.pipeline.data.records import Records, classes, parse, places
-from geoglot.pipeline.model import Model
+from geoglot.pipeline.data.records import WIDEST_BOX_KM, Records, classes, parse, places
+from geoglot.pipeline.training.learner import Learner
 
 _SHUFFLED_TOGETHER = 100_000
-# A wider box says no more than its country does, and Twitter's for the US is centred at sea.
-_WIDEST_BOX_KM = 2000.0
 
 Labels = dict[str, tf.Tensor]
-Window = tuple[tf.RaggedTensor, Labels, Labels]
+Window = tuple[tf.RaggedTensor, tuple[tf.Tensor, ...], Labels, Labels]
 
 
 @dataclass(frozen=True)
 class Batcher:
     """Makes the `(inputs, targets, weights)` that `fit` takes. A missing label has weight 0."""
 
-    model: Model
+    learner: Learner
     dataset: Dataset
     batch_size: int
 
@@ -39,17 +37,20 @@ class Batcher:
         size = min(self.dataset.posts("train"), _SHUFFLED_TOGETHER)
         blocks = self.dataset.serialized("train", seed).repeat().batch(size)
         records = blocks.enumerate().map(shuffled).unbatch()
-        return self._batches(records, seed, self.model.architecture.input_dropout)
+        return self._batches(records, "train", seed, self.learner.model.architecture.input_dropout)
 
     def one_pass(self, split: Split, posts: int, seed: int | None = None) -> tf.data.Dataset:
         """The first `posts` posts of a split, each once and whole."""
-        batches = self._batches(self.dataset.serialized(split, seed).take(posts), seed or 0, 0.0)
+        records = self.dataset.serialized(split, seed).take(posts)
+        batches = self._batches(records, split, seed or 0, 0.0)
         count = math.ceil(posts / self.batch_size)
         return batches.apply(tf.data.experimental.assert_cardinality(count))
 
-    def _batches(self, records: tf.data.Dataset, seed: int, dropout: float) -> tf.data.Dataset:
+    def _batches(
+        self, records: tf.data.Dataset, split: Split, seed: int, dropout: float
+    ) -> tf.data.Dataset:
         """Sorts a window of records by length, and cuts it into batches in a random order."""
-        front_end = self.model.front_end
+        front_end = self.learner.model.front_end
 
         def read(number: tf.Tensor, window: tf.Tensor) -> tuple[tf.Tensor, Window]:
             records = parse(window)
@@ -60,7 +61,8 @@ class Batcher:
                 if front_end.reads_language:
                     kept |= tf.ragged.range(inputs.row_lengths()) == 0
                 inputs = tf.ragged.boolean_mask(inputs, kept)
-            return number, (inputs, *self._targets(records))
+            extras = self.learner.extra_inputs(records) if split == "train" else ()
+            return number, (inputs, extras, *self._targets(records))
 
         def cut(number: tf.Tensor, window: Window) -> tf.data.Dataset:
             lengths = window[0].row_lengths()
@@ -72,8 +74,9 @@ class Batcher:
 
             def batch(start: tf.Tensor) -> tuple[tf.Tensor, ...]:
                 chosen = order[start : start + self.batch_size]
-                inputs, *rest = tf.nest.map_structure(lambda x: tf.gather(x, chosen), window)
-                return front_end.pad(inputs), *rest
+                ids, extras, *rest = tf.nest.map_structure(lambda x: tf.gather(x, chosen), window)
+                ids = front_end.pad(ids)
+                return (ids, *extras) if extras else ids, *rest
 
             return tf.data.Dataset.from_tensor_slices(starts).map(batch)
 
@@ -81,9 +84,9 @@ class Batcher:
         return windows.enumerate().map(read).prefetch(1).flat_map(cut).prefetch(4)
 
     def _targets(self, records: Records) -> tuple[Labels, Labels]:
-        layout, wanted = self.model.manifest.layout, self.model.network.targets
+        layout, wanted = self.learner.model.manifest.layout, self.learner.model.network.targets
         made = {
-            "location": places(records, _WIDEST_BOX_KM),
+            "location": places(records, WIDEST_BOX_KM),
             "country": classes(records["country"], layout.countries),
             "language": classes(records["language"], layout.languages),
         }

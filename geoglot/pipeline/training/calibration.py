@@ -1,4 +1,4 @@
-"""Fits temperatures, the `median` rule and the radius on held-out posts."""
+"""Fits temperatures, the `median` rule, the radius and the pooling of posts on held-out authors."""
 
 import math
 from collections.abc import Callable
@@ -11,82 +11,136 @@ from scipy.optimize import minimize_scalar
 from geoglot.earth.sphere import distance_km, to_degrees
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.models.network import Network
+from geoglot.pipeline.data.authors import labels_of_authors, posts_by_author, sample_of_authors
+from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import Records, classes, places
-from geoglot.pipeline.inference.estimators import RADIUS_LEVEL, estimator_of
-from geoglot.pipeline.inference.points import RULES, Rule
-from geoglot.pipeline.inference.predictor import Predictor
-from geoglot.pipeline.model import Calibration, Model
-from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS
+from geoglot.pipeline.inference.authors import mean_outputs, sharpened
+from geoglot.pipeline.inference.estimators import estimator_of
+from geoglot.pipeline.inference.predictor import Fields, Predictor
+from geoglot.pipeline.model import Calibration, Model, Pooling
+from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS, VALIDATION_POSTS
+from geoglot.prediction import LEVELS, RULES, Rule
 
 _MOST_LOGITS = 20_000_000  # bounds memory: posts times components
-_WINDOWS = 2.0 ** np.arange(-4, 1.1, 0.5)  # in multiples of the median error
+_WINDOWS = 2.0 ** np.arange(-3, 0.6, 0.5)  # in multiples of the median error
+_FEWEST_AUTHORS = 30
+_MOST_POSTS_AN_AUTHOR = 200
+_EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
+
+Loss = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
-def calibrate(model: Model, records: Records) -> Calibration:
+def calibrate(model: Model, dataset: Dataset) -> Calibration:
     """With fewer than ten held-out posts for an output, that output is left as it is."""
-    layout = model.manifest.layout
-    posts = _MOST_LOGITS // max(layout.components, 1)
-    records = {name: values[:posts] for name, values in records.items()}
+    if not dataset.posts("validation"):
+        return Calibration()
+    records = dataset.sample("validation", _affordable(model))
     outputs = Predictor(model).outputs(records["text"], records["language"])
-    calibration = Calibration()
+    return _calibration(model, records, outputs)
 
-    targets, known = places(records)
-    if "location" in outputs and np.sum(known) >= FEWEST_VALIDATION_POSTS:
-        calibration = _calibrate_location(model.network, targets[known], outputs["location"][known])
-    targets, known = classes(records["country"], layout.countries)
-    if "country" in outputs and np.sum(known) >= FEWEST_VALIDATION_POSTS:
-        loss = model.network.multitask_losses()["country"]
-        temperature = _temperature(loss, targets[known], outputs["country"][known])
-        calibration = replace(calibration, country_temperature=temperature)
+
+def calibrate_pooling(model: Model, dataset: Dataset) -> Pooling:
+    """With few held-out authors of several posts, an author counts as one post."""
+    records = sample_of_authors(dataset, "validation")
+    groups = [group for group in posts_by_author(records["author"].numpy()) if len(group) > 1]
+    groups = [group[:_MOST_POSTS_AN_AUTHOR] for group in groups[: _affordable(model)]]
+    if len(groups) < _FEWEST_AUTHORS:
+        return Pooling()
+    writings = list(zip(records["text"].numpy(), records["language"].numpy(), strict=True))
+    means = mean_outputs(Predictor(model), [[writings[at] for at in group] for group in groups])
+    labels = {name: tf.constant(x) for name, x in labels_of_authors(records, groups).items()}
+    posts = np.array([len(group) for group in groups])
+
+    pooling = Pooling(most_posts=round(np.quantile(posts, 0.95)))
+    for name, (targets, known) in _targets(model, labels).items():
+        if name == "location" and not isinstance(model.network.heads[name], MixtureHead):
+            continue
+        usual = np.mean(means[name], axis=0).astype("<f4").tobytes()
+        pooling = replace(pooling, usual=pooling.usual | {name: usual})
+        choices = [replace(pooling, exponents=pooling.exponents | {name: x}) for x in _EXPONENTS]
+        loss = model.network.multitask_losses()[name]
+        losses = [
+            _temperature(loss, targets, sharpened(means, posts, choice)[name][known])[1]
+            for choice in choices
+        ]
+        pooling = choices[np.argmin(losses)]
+    calibration = _calibration(model, labels, sharpened(means, posts, pooling))
+    return replace(pooling, calibration=calibration)
+
+
+def _affordable(model: Model) -> int:
+    return min(_MOST_LOGITS // max(model.manifest.layout.components, 1), VALIDATION_POSTS)
+
+
+def _targets(model: Model, records: Records) -> dict[str, tuple[tf.Tensor, tf.Tensor]]:
+    """For each output that can be calibrated: the labels that there are, and who has them."""
+    made = {
+        "location": places(records),
+        "country": classes(records["country"], model.manifest.layout.countries),
+    }
+    return {
+        name: (targets[known], known)
+        for name, (targets, known) in made.items()
+        if name in model.network.targets and np.sum(known) >= FEWEST_VALIDATION_POSTS
+    }
+
+
+def _calibration(model: Model, records: Records, outputs: Fields) -> Calibration:
+    calibration = Calibration()
+    for name, (targets, known) in _targets(model, records).items():
+        if name == "location":
+            calibration = _calibrate_location(model.network, targets, outputs[name][known])
+        else:
+            loss = model.network.multitask_losses()[name]
+            temperature, _ = _temperature(loss, targets, outputs[name][known])
+            calibration = replace(calibration, country_temperature=temperature)
     return calibration
 
 
 def _calibrate_location(network: Network, targets: tf.Tensor, outputs: tf.Tensor) -> Calibration:
     head, truth = network.heads["location"], to_degrees(targets[:, :3])
 
-    def errors(rule: Rule, calibration: Calibration) -> np.ndarray:
-        points = estimator_of(network, rule, calibration).points(outputs)
+    def errors(points: tf.Tensor) -> np.ndarray:
         return distance_km(*truth, *to_degrees(points))
 
-    def middling_error(calibration: Calibration) -> float:
-        # The median alone is too noisy to choose by, so its neighbouring quantiles vote too.
-        return np.quantile(errors("median", calibration), np.linspace(0.4, 0.6, 11)).mean()
-
-    def radius_scale(rule: Rule) -> float:
-        """Split conformal prediction: the factor that would have covered 90% of these posts."""
-        estimator = estimator_of(network, rule, fitted)
-        points = estimator.points(outputs)
-        ratios = distance_km(*truth, *to_degrees(points)) / estimator.radii_km(outputs, points)
-        rank = min(math.ceil((len(ratios) + 1) * RADIUS_LEVEL), len(ratios))
-        return float(np.sort(ratios)[rank - 1])
-
-    def blank_radius_km(rule: Rule) -> float:
-        """The radius, about the answer for an empty text, that holds 90% of all posts."""
-        point = estimator_of(network, rule, fitted).points(
-            network(tf.zeros((1, 1), tf.int64))["location"]
-        )
-        return float(np.quantile(distance_km(*truth, *to_degrees(point)), RADIUS_LEVEL))
+    def errors_by(rule: Rule, calibration: Calibration) -> np.ndarray:
+        estimator = estimator_of(network, rule, calibration)
+        return errors(estimator.points(estimator.read(outputs)))
 
     fitted = Calibration()
     if isinstance(head, MixtureHead):
-        fitted = Calibration(location_temperature=_temperature(head.loss, targets, outputs))
-        typical_km = max(np.median(errors("mean", fitted)), 1.0)
+        fitted = Calibration(location_temperature=_temperature(head.loss, targets, outputs)[0])
+        typical_km = max(np.median(errors_by("mean", fitted)), 1.0)
         choices = [replace(fitted, near_km=float(typical_km * window)) for window in _WINDOWS]
-        fitted = min(choices, key=middling_error)
-    return replace(
-        fitted,
-        radius_scales={rule: radius_scale(rule) for rule in RULES},
-        blank_radii_km={rule: blank_radius_km(rule) for rule in RULES},
-    )
+        # The median alone is too noisy to choose by, so its neighbouring quantiles vote too.
+        middle = np.linspace(0.4, 0.6, 11)
+        fitted = min(choices, key=lambda x: np.quantile(errors_by("median", x), middle).mean())
+
+    scales, blank_radii_km = {}, {}
+    blank = network(tf.zeros((1, 1), tf.int64))["location"]
+    for rule in RULES:
+        estimator = estimator_of(network, rule, fitted)
+        weights = estimator.read(outputs)
+        points = estimator.points(weights)
+        scales[rule] = [
+            _conformal(errors(points) / estimator.radii_km(weights, points, level).numpy(), level)
+            for level in LEVELS
+        ]
+        blank_errors = errors(estimator.points(estimator.read(blank)))
+        blank_radii_km[rule] = [_conformal(blank_errors, level) for level in LEVELS]
+    return replace(fitted, radius_scales=scales, blank_radii_km=blank_radii_km)
 
 
-def _temperature(
-    loss: Callable[[tf.Tensor, tf.Tensor], tf.Tensor], targets: tf.Tensor, logits: tf.Tensor
-) -> float:
-    """The divisor of the logits with the least loss (Guo et al. 2017)."""
+def _conformal(scores: np.ndarray, level: float) -> float:
+    """Split conformal prediction: a new post's score is below this, `level` of the time."""
+    return float(np.sort(scores)[min(math.ceil((len(scores) + 1) * level), len(scores)) - 1])
+
+
+def _temperature(loss: Loss, targets: tf.Tensor, logits: tf.Tensor) -> tuple[float, float]:
+    """The divisor of the logits with the least loss (Guo et al. 2017), and that loss."""
 
     def mean_loss(log_temperature: float) -> float:
         return float(np.mean(loss(targets, logits / math.exp(log_temperature)), dtype=np.float64))
 
     best = minimize_scalar(mean_loss, bounds=(-1, 2), method="bounded", options={"xatol": 0.01})
-    return math.exp(best.x)
+    return math.exp(best.x), best.fun

@@ -12,11 +12,11 @@ import tensorflow as tf
 from geoglot.errors import GeoglotError
 from geoglot.models.architecture import Architecture
 from geoglot.pipeline.data.dataset import Dataset
-from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.averaging import AverageWeights
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.interrupts import InterruptBetweenSteps
+from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.online import online_metrics
 from geoglot.pipeline.training.optimizers import OPTIMIZERS
 
@@ -58,7 +58,7 @@ class Schedule:
 
 
 def fit(
-    model: Model,
+    learner: Learner,
     dataset: Dataset,
     schedule: Schedule,
     *,
@@ -68,9 +68,9 @@ def fit(
     progress: bool,
 ) -> dict[str, list[float]]:
     """Leaves the network with the weights of its best epoch, and returns the figures by epoch."""
-    network, architecture = model.network, model.architecture
+    network, architecture = learner.network, learner.model.architecture
     replicas = network.distribute_strategy.num_replicas_in_sync
-    batcher = Batcher(model, dataset, schedule.batch_size)
+    batcher = Batcher(learner, dataset, schedule.batch_size)
     with network.distribute_strategy.scope():
         network.compile(
             OPTIMIZERS[architecture.optimizer](architecture.learning_rate),

@@ -7,12 +7,12 @@ import tensorflow as tf
 
 from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.network import Network
-from geoglot.pipeline.evaluation import THRESHOLDS_KM
-from geoglot.pipeline.inference.estimators import estimator_of
+from geoglot.pipeline.evaluation.scores import THRESHOLDS_KM
+from geoglot.pipeline.inference.estimators import FARTHEST_KM, estimator_of
 from geoglot.pipeline.model import Calibration
 
 _BINS = 2000
-_LOG_KM_RANGE = (math.log(0.01), math.log(math.pi * EARTH_RADIUS_KM))
+_LOG_KM_RANGE = (math.log(0.01), math.log(FARTHEST_KM))
 
 
 def online_metrics(network: Network) -> dict[str, list[keras.Metric]]:
@@ -41,7 +41,8 @@ class RunningErrors(keras.Metric):
         self.total_km = self.add_variable((), "zeros", "float64")
 
     def update_state(self, places: tf.Tensor, outputs: tf.Tensor, sample_weight: tf.Tensor) -> None:
-        chords = tf.norm(self.estimator.points(outputs) - places[:, :3], axis=-1)
+        points = self.estimator.points(self.estimator.read(outputs))
+        chords = tf.norm(points - places[:, :3], axis=-1)
         km = 2 * EARTH_RADIUS_KM * tf.asin(tf.minimum(chords / 2, 1.0))
         weights = tf.cast(sample_weight, tf.float64)
         bins = tf.histogram_fixed_width_bins(tf.math.log(km + 1e-9), _LOG_KM_RANGE, _BINS)

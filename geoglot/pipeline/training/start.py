@@ -11,6 +11,7 @@ from geoglot.errors import GeoglotError
 from geoglot.models.architecture import Architecture, Layout, MixtureArchitecture
 from geoglot.models.centres import Centres, city_centres, fit_centres
 from geoglot.models.network import Network
+from geoglot.models.ngram_mixture import NgramMixture
 from geoglot.models.registry import configure
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import places
@@ -22,6 +23,11 @@ _OF_A_RUN = ("epochs", "minutes", "batch_size")
 _SHAPE_FREE = {
     *(field.name for field in dataclasses.fields(MixtureArchitecture)),
     "dropout",
+    "count_validation",
+    "max_features",
+    "ngram_authors",
+    "word_authors",
+    "trust_units",
 }
 
 
@@ -53,8 +59,7 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
     What is new goes after what is old along each axis, so every old weight keeps its position.
     """
     before = old.manifest.layout
-    inherited = {key: value for key, value in old.manifest.settings.items() if key not in _OF_A_RUN}
-    architecture = configure(old.manifest.architecture, {**inherited, **settings})
+    architecture = configure(old.manifest.architecture, {**settings_to_repeat(old), **settings})
     for name, value in vars(architecture).items():
         if name not in _SHAPE_FREE and value != getattr(old.architecture, name):
             raise GeoglotError(f"{name} cannot change in a trained model; leave that setting out")
@@ -69,8 +74,11 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
         languages=before.languages
         and tuple(dict.fromkeys([*before.languages, *dataset.manifest.languages])),
         components=len(centres.directions) if centres else before.components,
-        vocabulary=before.vocabulary,
+        inherited_width=architecture.width(before) if isinstance(architecture, NgramMixture) else 0,
     )
+    kind = type(old.front_end)
+    front_end = kind(architecture, layout, kind.grow(architecture, old.front_end.state, dataset))
+    layout = dataclasses.replace(layout, vocabulary=front_end.vocabulary)
     network = Network(architecture, layout)
     if centres:
         network.heads["location"].start_at(centres)
@@ -82,11 +90,15 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
             value = weight.numpy()
             value[tuple(map(slice, learned.shape))] = learned.numpy()
             weight.assign(value)
-    front_end = type(old.front_end)(architecture, layout, old.front_end.state)
     manifest = ModelManifest(
         architecture=old.manifest.architecture, settings=vars(architecture), layout=layout
     )
-    return Model(manifest, architecture, front_end, network, old.gazetteer)
+    return Model(manifest, architecture, front_end, network, old.gazetteer, old.authors)
+
+
+def settings_to_repeat(model: Model) -> dict[str, object]:
+    """A model's settings, but for those that suit only the dataset that it was trained on."""
+    return {key: value for key, value in model.manifest.settings.items() if key not in _OF_A_RUN}
 
 
 def _located(dataset: Dataset) -> NDArray[np.float64]:

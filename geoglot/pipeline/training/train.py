@@ -1,22 +1,26 @@
 """From a dataset to a trained, calibrated model."""
 
 import dataclasses
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import keras
-from msgspec.structs import replace
+import tensorflow as tf
 
 from geoglot.errors import GeoglotError
 from geoglot.models.hardware import computing_in
-from geoglot.models.network import Network
+from geoglot.models.ngram_mixture import NgramMixture
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
-from geoglot.pipeline.training.calibration import calibrate
-from geoglot.pipeline.training.fit import VALIDATION_POSTS, Schedule, distribution_strategy, fit
-from geoglot.pipeline.training.start import grown_model, new_model
+from geoglot.pipeline.training.author_dataset import AuthorDataset
+from geoglot.pipeline.training.calibration import calibrate, calibrate_pooling
+from geoglot.pipeline.training.counting import CountingLearner
+from geoglot.pipeline.training.fit import Schedule, distribution_strategy, fit
+from geoglot.pipeline.training.learner import Learner
+from geoglot.pipeline.training.start import grown_model, new_model, settings_to_repeat
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class Run:
     online: bool = False
     progress: bool = True
 
-    def train(self, dataset: Dataset, logs: str) -> Model:
-        """The model with its best epoch's weights, not yet calibrated."""
+    def train(self, dataset: Dataset, logs: str) -> Learner:
+        """A learner whose `model` has its best epoch's weights, and is not yet calibrated."""
         started = time.monotonic()
         if not dataset.posts("train"):
             raise GeoglotError(
@@ -45,21 +49,16 @@ class Run:
             else:
                 model = new_model(self.architecture, self.settings, dataset, self.seed)
 
-        # A copy does the learning. It may be mirrored, it rounds, and it gains an optimizer; the
-        # model's own network stays as predictions need it.
         strategy = distribution_strategy()
-        plain = self.precision == "auto" and not model.architecture.gains_from_bfloat16
-        with strategy.scope(), computing_in("float32" if plain else self.precision):
-            learner = Network(model.architecture, model.manifest.layout)
-        _copy_weights(model.network, learner)
+        learner = self._learner(model, strategy, dataset)
+        network, replicas = learner.network, strategy.num_replicas_in_sync
         log.info(
-            f"Training {self.architecture}: {learner.count_params():,} weights, "
-            f"{learner.compute_dtype}, {strategy.num_replicas_in_sync} device(s). Logs: {logs}"
+            f"Training {self.architecture}: {model.network.count_params():,} weights, "
+            f"{network.compute_dtype}, {replicas} device(s). Logs: {logs}"
         )
-        replicas = strategy.num_replicas_in_sync
         schedule = Schedule.plan(model.architecture, dataset.posts("train"), replicas)
         history = fit(
-            dataclasses.replace(model, network=learner),
+            learner,
             dataset,
             schedule,
             seed=self.seed,
@@ -67,8 +66,8 @@ class Run:
             online=self.online,
             progress=self.progress,
         )
-        _copy_weights(learner, model.network)
-        steps = int(learner.optimizer.iterations.numpy())
+        learner.hand_back()
+        steps = int(network.optimizer.iterations.numpy())
         record = {
             "posts": dataset.posts("train"),
             "validation_posts": dataset.posts("validation"),
@@ -76,23 +75,49 @@ class Run:
             "passes": round(steps / schedule.steps_per_epoch, 2),
             "seed": self.seed,
             "devices": replicas,
-            "precision": learner.compute_dtype,
+            "precision": network.compute_dtype,
             "online": self.online,
             "seconds": round(time.monotonic() - started),
             "history": history,
         }
-        return dataclasses.replace(model, manifest=replace(model.manifest, training=record))
+        learner.model = model.with_manifest(training=record)
+        return learner
+
+    def finish(self, learner: Learner, dataset: Dataset) -> Model:
+        """Calibrates, for posts and for authors, and only then learns from the held-out posts."""
+        model = _calibrated(learner.model, dataset)
+        model = model.with_manifest(pooling=calibrate_pooling(model, dataset))
+        learner.use_validation(dataset)
+        return dataclasses.replace(model, authors=model.authors.joined_by(dataset))
+
+    def with_author_model(self, model: Model, dataset: Dataset, logs: str) -> Model:
+        """Adds a second model that reads whole authors, where the data can train one.
+
+        A clue that an author gives once is lost in any average of their forty posts' densities.
+        """
+        if not isinstance(model.architecture, NgramMixture):
+            return model
+        authors = AuthorDataset.of(dataset)
+        if authors is None:
+            return model
+        log.info(f"Authors have many posts, so {authors.manifest.written:,} are also read whole.")
+        run = Run(self.architecture, settings_to_repeat(model), None, self.seed, self.precision)
+        run = dataclasses.replace(run, progress=self.progress)
+        learner = run.train(authors, os.path.join(logs, "by-author"))
+        author_model = _calibrated(learner.model, authors).with_manifest(pooling=authors.pooling)
+        learner.use_validation(authors)
+        return dataclasses.replace(model, author_model=author_model)
+
+    def _learner(self, model: Model, strategy: tf.distribute.Strategy, dataset: Dataset) -> Learner:
+        plain = self.precision == "auto" and not model.architecture.gains_from_bfloat16
+        precision = "float32" if plain else self.precision
+        if isinstance(model.architecture, NgramMixture):
+            return CountingLearner(model, strategy, precision, dataset, self.seed)
+        return Learner(model, strategy, precision)
 
 
-def calibrated(model: Model, dataset: Dataset) -> Model:
-    calibration = model.manifest.calibration
-    if dataset.posts("validation"):
-        calibration = calibrate(model, dataset.sample("validation", VALIDATION_POSTS))
+def _calibrated(model: Model, dataset: Dataset) -> Model:
+    calibration = calibrate(model, dataset)
     if "location" in model.network.targets and not calibration.radius_scales:
         log.warning("Too few validation posts to calibrate on: radius_km may not hold 90%.")
-    return dataclasses.replace(model, manifest=replace(model.manifest, calibration=calibration))
-
-
-def _copy_weights(source: Network, target: Network) -> None:
-    for ours, theirs in zip(source.weights, target.weights, strict=True):
-        theirs.assign(ours.numpy())
+    return model.with_manifest(calibration=calibration)

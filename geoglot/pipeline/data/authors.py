@@ -1,0 +1,97 @@
+"""Records by author. An author is a hash, and 0 where the post has none."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from geoglot.pipeline.data.dataset import Dataset, Split
+from geoglot.pipeline.data.records import SCHEMA, Records, parse
+from geoglot.posts.authors import typical_post
+
+_SAMPLED_POSTS = 500_000
+_BYTES_A_RUN = 500_000
+_FINGERPRINT = 2**40
+_RECORDS_AT_ONCE = 8192
+
+
+def author_numbers(authors: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Numbers the authors from 0. A post with no author counts as an author of its own."""
+    distinct = np.where(authors == 0, -1 - np.arange(len(authors)), authors)
+    return np.unique(distinct, return_inverse=True)[1]
+
+
+def posts_by_author(authors: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    """The positions of each author's posts, for the posts that have an author."""
+    order = np.argsort(authors, kind="stable")
+    order = order[authors[order] != 0]
+    return np.split(order, np.flatnonzero(np.diff(authors[order])) + 1) if len(order) else []
+
+
+def runs_of_authors(authors: NDArray[np.int64], sizes: NDArray[np.integer]) -> list[NDArray]:
+    """Cuts posts into runs that are quick to work on. An author's posts share a run.
+
+    Only an author who alone fills more than a run is spread over several.
+    """
+    order = np.argsort(authors, kind="stable")
+    ends = np.cumsum(sizes[order] + 1, dtype=np.int64)
+    firsts = ends[np.searchsorted(authors[order], authors[order])]
+    run = (firsts + (ends - firsts) // _BYTES_A_RUN * _BYTES_A_RUN) // _BYTES_A_RUN
+    return np.split(order, np.flatnonzero(np.diff(run)) + 1)
+
+
+def sample_of_authors(dataset: Dataset, split: Split, one_in: int | None = None) -> Records:
+    """Every post of one author in `one_in`. By default, of as many authors as fit in memory."""
+    one_in = one_in or _one_in(dataset.posts(split))
+
+    def chosen(serialized: tf.Tensor) -> tf.Tensor:
+        authors = tf.io.parse_example(serialized, {"author": SCHEMA["author"]})["author"]
+        return serialized[(authors != 0) & _sampled(authors, one_in)]
+
+    batches = dataset.serialized(split).batch(_RECORDS_AT_ONCE).map(chosen)
+    return parse(tf.concat([tf.constant([], tf.string), *batches], axis=0))
+
+
+@dataclass(frozen=True)
+class KnownAuthors:
+    """Fingerprints of the authors that a model learned from: of all, or of one in `one_in`."""
+
+    fingerprints: NDArray[np.int64]
+    one_in: int = 1
+
+    @classmethod
+    def nobody(cls) -> "KnownAuthors":
+        return cls(np.zeros(0, np.int64))
+
+    def joined_by(self, dataset: Dataset) -> "KnownAuthors":
+        one_in = max(int(self.one_in), _one_in(dataset.manifest.written))
+        found = [self.fingerprints[_sampled(self.fingerprints, one_in)]]
+        for split in ("train", "validation"):
+            found.append(sample_of_authors(dataset, split, one_in)["author"].numpy() % _FINGERPRINT)
+        return KnownAuthors(np.unique(np.concatenate(found)), one_in)
+
+    def count_among(self, authors: NDArray[np.int64]) -> int:
+        """How many of these distinct authors the model knows; from a sample, an estimate."""
+        found = np.isin(authors % _FINGERPRINT, self.fingerprints)
+        return min(int(found.sum() * self.one_in), len(authors))
+
+
+def labels_of_authors(records: Records, groups: Sequence[NDArray[np.int64]]) -> dict[str, NDArray]:
+    """Each author's labels, which are those of their `typical_post`."""
+    labels = {name: records[name].numpy() for name in SCHEMA if name not in ("text", "rows")}
+    columns = [labels[name] for name in ("lat", "lon", "country")]
+    chosen = [group[typical_post(*(column[group] for column in columns))] for group in groups]
+    return {name: values[chosen] for name, values in labels.items()}
+
+
+def _one_in(posts: int) -> int:
+    """A power of two, so that a thinner sample is part of a thicker one."""
+    return 2 ** math.ceil(math.log2(max(posts / _SAMPLED_POSTS, 1)))
+
+
+def _sampled(authors: tf.Tensor | NDArray[np.int64], one_in: int) -> tf.Tensor | NDArray[np.bool_]:
+    # The highest bits choose an author's split, and the lowest their shard.
+    return authors // 2**16 % one_in == 0

@@ -1,0 +1,94 @@
+"""The default architecture's front end: which n-grams and words of its vocabulary a text has."""
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from geoglot.models.architecture import Layout
+from geoglot.models.layers.votes import KINDS
+from geoglot.models.ngram_mixture import NgramMixture
+from geoglot.pipeline.data.authors import author_numbers, runs_of_authors
+from geoglot.pipeline.data.dataset import Dataset
+from geoglot.pipeline.front_ends.base import POSTS_FOR_VOCABULARY, FrontEnd, State
+from geoglot.pipeline.front_ends.ngram_keys import (
+    HASHTAG,
+    MENTION,
+    WORD,
+    NgramKeys,
+    character_table,
+)
+
+_BYTES_FOR_VOCABULARY = 100_000_000
+
+
+class Ngrams(FrontEnd):
+    """Numbers the vocabulary's keys from 1. A text has each number once, however often it is used."""
+
+    def __init__(self, architecture: NgramMixture, layout: Layout, state: State) -> None:
+        super().__init__(architecture, layout, state)
+        self.keys = _keys_of(architecture, state)
+        self.vocabulary = len(state["keys"]) + 1
+        # A table of no keys is refused, so key 0, which no n-gram has, takes the padding's number.
+        numbers = tf.lookup.KeyValueTensorInitializer(
+            np.pad(state["keys"], (1, 0)), np.arange(self.vocabulary)
+        )
+        with tf.device("CPU"):
+            self.numbers = tf.lookup.StaticHashTable(numbers, 0)
+        self.resources = [self.numbers]
+
+    @classmethod
+    def fit(cls, architecture: NgramMixture, dataset: Dataset) -> State:
+        blank = {"characters": character_table(architecture.transliterate)}
+        return cls.grow(architecture, blank | {"keys": np.zeros(0, np.int64)}, dataset)
+
+    @classmethod
+    def grow(cls, architecture: NgramMixture, state: State, dataset: Dataset) -> State:
+        """Adds the keys that enough authors use; if they are too many, the commonest."""
+        keys, authors = _count_authors(_keys_of(architecture, state), architecture, dataset)
+        surplus = authors - quorums(architecture, keys)
+        wanted = np.flatnonzero((surplus >= 0) & ~np.isin(keys, state["keys"]))
+        # Common rows lie together, which keeps them in the processor's cache.
+        wanted = wanted[np.argsort(-surplus[wanted], kind="stable")[: architecture.max_features]]
+        return state | {"keys": np.concatenate([state["keys"], keys[wanted]])}
+
+    def __call__(self, text: tf.Tensor, language: tf.Tensor) -> tf.RaggedTensor:
+        keys, owners = self.keys(text)
+        numbers = self.numbers.lookup(keys)
+        uses = tf.unique((owners * self.vocabulary + numbers)[numbers > 0]).y
+        owners = uses // self.vocabulary
+        return tf.RaggedTensor.from_value_rowids(
+            uses - owners * self.vocabulary, owners, tf.size(text, tf.int64), validate=False
+        )
+
+
+def quorums(architecture: NgramMixture, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many authors must use each key. A word used once can name a place; an n-gram rarely."""
+    whole = np.isin(keys % KINDS, (WORD, HASHTAG, MENTION))
+    return np.where(whole, architecture.word_authors, architecture.ngram_authors)
+
+
+def _keys_of(architecture: NgramMixture, state: State) -> NgramKeys:
+    return NgramKeys(state["characters"], architecture.longest_ngram, architecture.words)
+
+
+def _count_authors(
+    keys_of: NgramKeys, architecture: NgramMixture, dataset: Dataset
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The keys in a sample of the posts that will be counted, and how many authors use each."""
+    samples = [dataset.sample("train", POSTS_FOR_VOCABULARY)]
+    if architecture.count_validation and dataset.posts("validation"):
+        samples.insert(0, dataset.sample("validation", POSTS_FOR_VOCABULARY))
+    texts, authors = (tf.concat([s[name] for s in samples], 0) for name in ("text", "author"))
+    sizes = tf.strings.length(texts).numpy()
+    posts = np.searchsorted(np.cumsum(sizes), _BYTES_FOR_VOCABULARY) + 1
+    authors = author_numbers(authors.numpy()[:posts])
+
+    found, counts = [], []
+    for run in runs_of_authors(authors, sizes[:posts]):
+        keys, owners = keys_of(tf.gather(texts, run))
+        distinct, which = tf.unique(keys, tf.int64)
+        pairs = tf.unique(tf.gather(authors[run], owners) * len(distinct) + which).y
+        found.append(distinct.numpy())
+        counts.append(np.bincount(pairs.numpy() % max(len(distinct), 1), minlength=len(distinct)))
+    keys, which = np.unique(np.concatenate(found), return_inverse=True)
+    return keys, np.bincount(which, np.concatenate(counts), len(keys)).astype(np.int64)

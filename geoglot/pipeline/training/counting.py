@@ -1,0 +1,110 @@
+"""Learning for the default architecture: count the table, then fit how far to trust it."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from geoglot.models.layers.votes import KINDS, Poll, Votes, tally
+from geoglot.models.network import Network
+from geoglot.models.ngram_mixture import NgramFeatures, NgramMixture
+from geoglot.pipeline.data.authors import runs_of_authors
+from geoglot.pipeline.data.dataset import Dataset, Split
+from geoglot.pipeline.data.records import Records, parse
+from geoglot.pipeline.front_ends.ngrams import quorums
+from geoglot.pipeline.model import Model
+from geoglot.pipeline.training.ballots import Ballots, voters
+from geoglot.pipeline.training.learner import Learner
+
+_POSTS_COUNTED_TOGETHER = 500_000  # a voter counts once in each such block
+_OLD_SHARE = 0.1  # of the prior, in a model that goes on training
+
+
+class CountingLearner(Learner):
+    """Its network has `Votes` where the model's has the finished table."""
+
+    def __init__(
+        self,
+        model: Model,
+        strategy: tf.distribute.Strategy,
+        precision: str,
+        dataset: Dataset,
+        seed: int,
+    ) -> None:
+        assert isinstance(model.architecture, NgramMixture)
+        self.model, self.architecture = model, model.architecture
+        self.ballots = Ballots(model, dataset, seed)
+        self.poll = self._empty_poll()
+        self._count(dataset, "train")
+        self._start_heads()
+        super().__init__(model, strategy, precision)
+
+    def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
+        return self.ballots(records)
+
+    def hand_back(self) -> None:
+        super().hand_back()
+        self.model.network.features.evidence.set_rows(self.network.features.evidence.table())
+
+    def use_validation(self, dataset: Dataset) -> None:
+        if self.architecture.count_validation and dataset.posts("validation"):
+            self._count(dataset, "validation")
+            self.hand_back()
+
+    def _new_network(self) -> Network:
+        sizes, layout = self.architecture, self.model.manifest.layout
+        votes = Votes(self.poll, list(sizes.widths(layout).values()), sizes.trust_units)
+        return Network(sizes, layout, NgramFeatures(sizes, layout, votes))
+
+    def _shared_weights(self, network: Network) -> list[keras.Variable]:
+        own = {id(weight) for weight in network.features.evidence.weights}
+        return [weight for weight in network.weights if id(weight) not in own]
+
+    def _empty_poll(self) -> Poll:
+        layout, keys = (
+            self.model.manifest.layout,
+            np.pad(self.model.front_end.state["keys"], (1, 0)),
+        )
+        inherited = self.model.network.features.evidence.table[:, : layout.inherited_width]
+        needed = np.where(tf.reduce_any(inherited != 0, 1), 0, quorums(self.architecture, keys))
+        width = self.architecture.width(layout) - layout.inherited_width
+        # The table is large and no device changes it, so all share one copy in main memory.
+        with tf.device("CPU"):
+            columns = (
+                tf.zeros((len(keys), width)),
+                tf.zeros(len(keys)),
+                needed.astype(np.float32),
+                (keys % KINDS).astype(np.int32),
+                inherited,
+            )
+            return Poll(*(tf.Variable(values, trainable=False) for values in columns))
+
+    def _count(self, dataset: Dataset, split: Split) -> None:
+        @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+        def count(serialized: tf.Tensor) -> None:
+            records = parse(serialized)
+            ids = self.model.front_end.from_records(records, dataset)
+            distinct, which = tf.unique(ids.values)
+            owners = tf.cast(ids.value_rowids(), tf.int32)
+            totals = tally(which, owners, *self.ballots(records), tf.size(distinct))
+            for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
+                variable.scatter_add(tf.IndexedSlices(total, distinct))
+
+        for block in dataset.serialized(split).batch(_POSTS_COUNTED_TOGETHER):
+            records = parse(block)
+            # A short text still costs a row of responsibilities.
+            sizes = tf.strings.length(records["text"]).numpy() + 50
+            for run in runs_of_authors(voters(records).numpy(), sizes):
+                count(tf.gather(block, run))
+
+    def _start_heads(self) -> None:
+        """Each head starts from the classes' shares, and favours those whose code a sum is like."""
+        network, column = self.model.network, self.model.manifest.layout.inherited_width
+        layers = {**network.heads, "language": network.features.language}
+        for name, codes in self.ballots.codes.items():
+            dense = getattr(layers[name], "dense", layers[name])
+            kernel, shares = dense.kernel.numpy(), self.ballots.shares[name]
+            kernel[column : column + codes.shape[1]] = codes.T
+            column += codes.shape[1]
+            if self.model.manifest.layout.inherited_width:
+                shares = shares + _OLD_SHARE * tf.nn.softmax(dense.bias).numpy()
+            dense.set_weights([kernel, np.log(shares)])
