@@ -1,10 +1,13 @@
 """What geoglot says about a text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:
     import pandas
+
+    from geoglot.pipeline.inference.mixture import Mixture
 
 Rule = Literal["median", "mean", "likelihood"]
 """Which point is taken from a density."""
@@ -15,8 +18,14 @@ LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """The levels that are calibrated. Those between are interpolated."""
 
 
+class _WithDensity:
+    # Not a field, so it is no part of equality, of a row or of a pickle.
+    __slots__ = ("_density",)
+    _density: Callable[[], "Mixture"]
+
+
 @dataclass(frozen=True, slots=True)
-class Prediction:
+class Prediction(_WithDensity):
     """A field is None where the model has no such output.
 
     `lat`, `lon` and `place` are also None where the radius is over the locator's `max_radius_km`.
@@ -36,13 +45,20 @@ class Prediction:
     country_probability: float | None
     language: str | None
 
+    def _repr_png_(self) -> bytes | None:
+        """The map that a notebook shows: with the density, if this came from `Locator.locate`."""
+        from geoglot.reports.maps import density_png
+
+        mixture = self._density() if hasattr(self, "_density") else None
+        return None if self.lat is None and mixture is None else density_png(mixture, self)
+
 
 FIELDS = tuple(field.name for field in fields(Prediction))
 
 
 @dataclass(frozen=True, slots=True)
 class Area:
-    """A disc on the Earth, the city nearest to its centre, and the chance that a text is from it."""
+    """A disc, the city nearest to its centre, and the chance that a text is from within it."""
 
     lat: float
     lon: float

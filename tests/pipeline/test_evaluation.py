@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import geoglot
-from geoglot.pipeline.city_protocol import CandidateCities
-from geoglot.pipeline.evaluation import outcomes_of, score
+from geoglot.pipeline.evaluation.city_protocol import CandidateCities
+from geoglot.pipeline.evaluation.outcomes import outcomes_of
+from geoglot.pipeline.evaluation.scores import score
 from geoglot.posts import Post
 
 DEGREE_KM = 111.195
@@ -19,6 +20,7 @@ def test_each_figure_is_over_the_posts_that_have_its_label():
         Post(country="GH", language="fr"),
     ]
     guess = {"lat": 0, "lon": 5, "radius_km": 300, "country": "GH", "language": "en"}
+    guess["country_probability"] = 0.5
     scores = score(outcomes_of(posts, {name: [value] * 4 for name, value in guess.items()}))
     assert (scores.posts, scores.located_posts) == (4, 3)
     assert scores.median_km == pytest.approx(2 * DEGREE_KM, rel=1e-5)

@@ -22,7 +22,7 @@ _BYTES_FOR_VOCABULARY = 100_000_000
 
 
 class Ngrams(FrontEnd):
-    """Numbers the vocabulary's keys from 1. A text has each number once, however often it is used."""
+    """Numbers the vocabulary's keys from 1. A text has each number at most once."""
 
     def __init__(self, architecture: NgramMixture, layout: Layout, state: State) -> None:
         super().__init__(architecture, layout, state)

@@ -52,7 +52,7 @@ class AuthorPredictor:
 def mean_outputs(
     predictor: Predictor, authors: Sequence[Writings], posts_a_text: int = 1
 ) -> Fields:
-    """The mean of the network's outputs for each author, whose posts are first joined into texts."""
+    """Each author's mean of the network's outputs. Posts are first joined into texts."""
     texts = (
         (number, *text)
         for number, writings in enumerate(authors)

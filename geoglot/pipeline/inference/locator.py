@@ -1,7 +1,7 @@
 """The Python face of a trained model."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -52,7 +52,10 @@ class Locator:
         self.predictor = Predictor(model, optimize, level)
 
     def locate(self, text: str, language: str | None = None) -> Prediction:
-        return self.locate_many([text], [language])[0]
+        prediction = self.locate_many([text], [language])[0]
+        if self.has_density:
+            object.__setattr__(prediction, "_density", partial(self.mixture, text, language))
+        return prediction
 
     def locate_many(self, texts: Iterable[str], languages: Languages = None) -> Predictions:
         predictions = Predictions()

@@ -14,7 +14,7 @@ _NEGLIGIBLE = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Von Mises-Fisher components: `weights` `[K]`, `directions` `[K, 3]`, `concentrations` `[K]`."""
+    """Von Mises-Fisher components. `directions` is `[components, 3]`, and the others are flat."""
 
     weights: NDArray[np.float64]
     directions: NDArray[np.float64]
