@@ -6,12 +6,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from geoglot.errors import GeoglotError
 from geoglot.posts.archives import COMPRESSION_ENDINGS
 from geoglot.posts.reading import FORMAT_BY_ENDING, ending
 from geoglot.posts.source import STDIN, Source
+
+if TYPE_CHECKING:
+    from apache_beam.io.filesystem import FileMetadata
 
 _log = logging.getLogger(__name__)
 
@@ -59,6 +62,18 @@ def find_sources(inputs: str | os.PathLike | Iterable[str | os.PathLike]) -> lis
     return list(sources.values())
 
 
+def has_changed(source: Source) -> bool:
+    """Whether the file is no longer as it was when it was found."""
+    if source.version is None:
+        return False
+    if not _URL.match(source.path):
+        return _local_source(source.path).version != source.version
+    from apache_beam.io.filesystems import FileSystems
+
+    file = FileSystems.get_filesystem(source.path).metadata(source.path)
+    return _remote_source(file).version != source.version
+
+
 def _sources(given: str, passed_over: list[str]) -> Iterator[Source]:
     if given == STDIN:
         yield Source(STDIN)
@@ -90,12 +105,20 @@ def _local_files(given: str) -> Iterator[tuple[Source, str | None]]:
         if os.path.isdir(path):
             # `**` matches a folder and its files alike.
             for file in [] if is_pattern and given.endswith("**") else _walk(path, set()):
-                size = os.path.getsize(file) if os.path.isfile(file) else 0
-                yield Source(file, size), os.path.relpath(file, path)
+                yield _local_source(file), os.path.relpath(file, path)
         elif os.path.exists(path):
-            yield Source(path, os.path.getsize(path)), _name_if_swept(given, path)
+            yield _local_source(path), _name_if_swept(given, path)
         else:
             raise GeoglotError(f"{path} does not exist. Check the path.")
+
+
+def _local_source(path: str) -> Source:
+    if not os.path.isfile(path):
+        return Source(path)
+    status = os.stat(path)
+    # A copy can keep the time of modification, but not that of the last change.
+    version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return Source(path, status.st_size, version=version)
 
 
 def _walk(folder: str, visited: set[str]) -> Iterator[str]:
@@ -123,8 +146,7 @@ def _remote_files(given: str) -> list[tuple[Source, str | None]]:
 
     def match(pattern: str) -> list[Source]:
         listed = FileSystems.match([pattern])[0].metadata_list
-        files = [file for file in listed if not file.path.endswith("/")]
-        return [Source(file.path, file.size_in_bytes, _open_remote) for file in files]
+        return [_remote_source(file) for file in listed if not file.path.endswith("/")]
 
     try:
         FileSystems.get_filesystem(given)
@@ -137,6 +159,11 @@ def _remote_files(given: str) -> list[tuple[Source, str | None]]:
     if not _WILDCARD.search(given) and (below := match(folder + "**")):
         return [(source, source.path.removeprefix(folder)) for source in below]
     return [(source, _name_if_swept(given, source.path)) for source in match(given)]
+
+
+def _remote_source(file: "FileMetadata") -> Source:
+    version = f"{file.size_in_bytes} {file.last_updated_in_seconds}"
+    return Source(file.path, file.size_in_bytes, _open_remote, version=version)
 
 
 def _open_remote(path: str) -> BinaryIO:

@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import tensorflow as tf
@@ -13,7 +13,9 @@ from geoglot.errors import GeoglotError
 StrPath = str | os.PathLike[str]
 gfile = tf.io.gfile
 
-_STAGING = re.compile(r"partial-[0-9a-f]{8}")
+# Readers of folders, geoglot's among them, pass over a name that starts with an underscore.
+WORK = "_partial"
+_STAGING = re.compile(rf"partial-[0-9a-f]{{8}}|{WORK}")
 
 
 def folder_path(given: StrPath) -> str:
@@ -41,12 +43,8 @@ def staged(
         outdated: Names what in `folder` is to be removed first. It may raise, to refuse.
         last: The file that marks `folder` as whole. It is the first to go and the last to arrive.
     """
-    staging = os.path.join(folder, f"partial-{secrets.token_hex(4)}")
     existed = gfile.exists(folder)
-    try:
-        gfile.makedirs(staging)
-    except tf.errors.OpError as error:
-        raise GeoglotError(f"cannot write in {folder} ({error.message}); choose another") from None
+    staging = make_inside(folder, f"partial-{secrets.token_hex(4)}")
     try:
         yield staging
     except BaseException:
@@ -55,11 +53,32 @@ def staged(
             gfile.rmtree(folder)
         raise
     try:
-        for name in sorted(outdated(), key=lambda name: name != last):
-            path = os.path.join(folder, name)
-            gfile.rmtree(path) if gfile.isdir(path) else gfile.remove(path)
-        for name in sorted(entries(staging), key=lambda name: name == last):
-            gfile.rename(os.path.join(staging, name), os.path.join(folder, name))
+        move_up(staging, {name: name for name in entries(staging)}, outdated(), last)
     except (GeoglotError, tf.errors.OpError) as error:
         raise GeoglotError(f"the new files are kept in {staging}, because {error}") from None
     gfile.rmtree(staging)
+
+
+def make_inside(folder: str, name: str) -> str:
+    path = os.path.join(folder, name)
+    try:
+        gfile.makedirs(path)
+    except tf.errors.OpError as error:
+        raise GeoglotError(f"cannot write in {folder} ({error.message}); choose another") from None
+    return path
+
+
+def move_up(staging: str, files: Mapping[str, str], outdated: Sequence[str], last: str) -> None:
+    """Moves files to the folder above. If this is cut short, the same call finishes it.
+
+    Args:
+        files: By each new name, the name in `staging`.
+    """
+    folder = os.path.dirname(staging)
+    waiting = [name for name in files if gfile.exists(os.path.join(staging, files[name]))]
+    arrived = files.keys() - waiting
+    for name in sorted(set(outdated) - arrived, key=lambda name: name != last):
+        if gfile.exists(path := os.path.join(folder, name)):
+            gfile.rmtree(path) if gfile.isdir(path) else gfile.remove(path)
+    for name in sorted(waiting, key=lambda name: name == last):
+        gfile.rename(os.path.join(staging, files[name]), os.path.join(folder, name))

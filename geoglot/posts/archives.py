@@ -58,6 +58,15 @@ def file_blocks(file: BinaryIO) -> Blocks:
     return iter(lambda: file.read(BLOCK_BYTES), b"")
 
 
+def next_blocks(file: BinaryIO, size_bytes: int) -> Blocks:
+    """So many bytes from where the file stands."""
+    while size_bytes:
+        if not (block := file.read(min(size_bytes, BLOCK_BYTES))):
+            raise EOFError
+        size_bytes -= len(block)
+        yield block
+
+
 def peek(blocks: Blocks) -> tuple[bytes, Blocks]:
     """The first block, and all the blocks."""
     first = next(blocks, b"")
@@ -103,7 +112,7 @@ class Member(NamedTuple):
         flags, method, _ = _read_local_header(archive, self.offset)
         if flags & _ENCRYPTED or method not in (zipfile.ZIP_STORED, *_BY_ZIP_METHOD):
             raise OSError("it is encrypted or packed in a rare way, so unpack the archive first")
-        blocks, crc = self._stored_blocks(archive), 0
+        blocks, crc = next_blocks(archive, self.stored_bytes), 0
         if method in _BY_ZIP_METHOD:
             blocks = _unpack_stream(_BY_ZIP_METHOD[method](), blocks)
         for block in blocks:
@@ -111,14 +120,6 @@ class Member(NamedTuple):
             yield block
         if self.crc not in (None, crc):
             raise DamageError("wrong checksum")
-
-    def _stored_blocks(self, archive: BinaryIO) -> Blocks:
-        left = self.stored_bytes
-        while left:
-            if not (block := archive.read(min(left, BLOCK_BYTES))):
-                raise EOFError
-            left -= len(block)
-            yield block
 
 
 def listed_members(archive: BinaryIO) -> list[Member] | None:

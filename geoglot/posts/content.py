@@ -24,13 +24,16 @@ class Content:
     def __init__(self, blocks: Blocks, intake: Intake) -> None:
         self.cut = False
         """Whether the stream ended in the middle of its compression or of a character."""
+        self.from_start = True
+        """Whether `blocks` begin with `head`, rather than further into the file."""
         self._intake = intake
         self._rest = self._as_utf8(blocks)
         head = bytearray()
         while len(head) < BLOCK_BYTES and (block := next(self._rest, None)):
             head += block
         self.head = bytes(head.removeprefix(codecs.BOM_UTF8))
-        if b"\r\n" not in head and head.count(b"\r") > head.count(b"\n"):  # Excel's Macintosh CSV
+        self.lines_end_in_cr = b"\r\n" not in head and head.count(b"\r") > head.count(b"\n")
+        if self.lines_end_in_cr:  # Excel's Macintosh CSV
             self.head = self.head.replace(b"\r", b"\n")
             self._rest = (block.replace(b"\r", b"\n") for block in self._rest)
         # UTF-16 without a byte-order mark can be valid UTF-8, with every other character NUL.
@@ -39,8 +42,12 @@ class Content:
         whole = self.head[: _whole_characters(self.head)].split(b"\n")[:_FIRST_LINES]
         self.first_lines = [self.decode(line, n).rstrip("\r") for n, line in enumerate(whole, 1)]
 
+    def jump_to(self, blocks: Blocks) -> None:
+        """Reads these later lines of the file instead. `head` goes on telling its format."""
+        self.from_start, self._rest = False, self._as_utf8(blocks)
+
     def blocks(self) -> Blocks:
-        return itertools.chain([self.head] if self.head else [], self._rest)
+        return itertools.chain([self.head] if self.head and self.from_start else [], self._rest)
 
     def byte_lines(self) -> Iterator[bytes]:
         """Whole lines with their endings. Only LF ends a line: not U+2028, a form feed or NUL."""
@@ -78,7 +85,7 @@ class Content:
 
     def _as_utf8(self, blocks: Blocks) -> Blocks:
         encoding = self._intake.options.encoding
-        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+        if not self._intake.options.is_utf8:
             texts = codecs.iterdecode(blocks, encoding)
             blocks = (text.encode(errors="surrogatepass") for text in texts)
         try:

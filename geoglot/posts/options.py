@@ -1,5 +1,6 @@
 """How to read a file, where the file does not say so itself."""
 
+import codecs
 from dataclasses import dataclass
 
 from geoglot.errors import GeoglotError
@@ -47,6 +48,10 @@ class ReadOptions:
             raise GeoglotError(
                 f"Unknown encoding {self.encoding!r}. Use a name such as utf-8, cp1252 or utf-16."
             ) from None
+
+    @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
     @property
     def named_columns(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+from typing import BinaryIO
 
 from geoglot.posts import archives
 from geoglot.posts.content import Content
@@ -10,7 +11,7 @@ from geoglot.posts.formats import delimited, json_posts, lines, parquet
 from geoglot.posts.intake import Intake
 from geoglot.posts.options import ReadOptions
 from geoglot.posts.post import Post
-from geoglot.posts.source import Source
+from geoglot.posts.source import Source, Span
 from geoglot.posts.tally import TRUNCATED, Tally
 
 FORMAT_BY_ENDING = {
@@ -69,28 +70,47 @@ def ending(name: str) -> str:
 
 
 def _read(source: Source, intake: Intake) -> Iterator[Post | None]:
-    given, by_ending = intake.options.format, FORMAT_BY_ENDING.get(ending(source.name))
     with source.open() as file:
-        member = source.member
+        member, span = source.member, source.span
         start, blocks = archives.peek(member.blocks(file) if member else archives.file_blocks(file))
         if compression := archives.compression(start):
             start, blocks = archives.peek(archives.unpacked(blocks, compression))
-        if start.startswith(parquet.SIGNATURE) or (given or by_ending) == "parquet":
-            in_place = not (compression or member or source.is_stdin) and file.seekable()
-            yield from parquet.read(file, intake) if in_place else parquet.read_copy(blocks, intake)
+        if is_parquet(source, start, intake.options):
+            if compression or member or source.is_stdin or not file.seekable():
+                yield from parquet.read_copy(blocks, intake)
+            else:
+                yield from parquet.read(file, intake, span)
             return
         if _CONTAINERS.match(start):
             raise intake.error(
                 "this is a workbook, or an archive that cannot be read this way. "
                 'Save it as "CSV UTF-8", or unpack it.'
             )
+        if span and not span.start:
+            blocks = _span_blocks(file, span)
         content = Content(blocks, intake)
-        yield from _READERS[given or _format(content, by_ending, intake.options)](content, intake)
+        if span and span.start:
+            content.jump_to(_span_blocks(file, span))
+            intake.name += f" after byte {span.start:,}"
+        yield from _READERS[text_format(source, content, intake.options)](content, intake)
         if content.cut:
             raise EOFError
 
 
-def _format(content: Content, by_ending: str | None, options: ReadOptions) -> str:
+def _span_blocks(file: BinaryIO, span: Span) -> archives.Blocks:
+    file.seek(span.start)
+    return archives.next_blocks(file, span.stop - span.start)
+
+
+def is_parquet(source: Source, start: bytes, options: ReadOptions) -> bool:
+    stated = options.format or FORMAT_BY_ENDING.get(ending(source.name))
+    return stated == "parquet" or start.startswith(parquet.SIGNATURE)
+
+
+def text_format(source: Source, content: Content, options: ReadOptions) -> str:
+    if options.format:
+        return options.format
+    by_ending = FORMAT_BY_ENDING.get(ending(source.name))
     if by_ending == "json" or _JSON_START.match(content.head):
         return "json"
     first_lines = content.first_lines

@@ -1,11 +1,11 @@
-"""One unit of reading: a file, a member of a zip archive, or standard input."""
+"""One unit of reading: a file or a span of one, a member of a zip archive, or standard input."""
 
 import logging
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
-from typing import BinaryIO
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO, NamedTuple
 
 from geoglot.errors import GeoglotError
 from geoglot.posts.archives import Member, listed_members, surviving_members
@@ -19,14 +19,24 @@ def open_local(path: str) -> BinaryIO:
     return open(path, "rb")
 
 
+class Span(NamedTuple):
+    """Whole records of a file: from one byte to another, or in Parquet from one row group."""
+
+    start: int
+    stop: int
+
+
 @dataclass(frozen=True)
 class Source:
     path: str
     size_bytes: int = 0
     """As stored, so compressed; 0 if unknown."""
-    opener: Callable[[str], BinaryIO] = open_local
+    opener: Callable[[str], BinaryIO] = field(default=open_local, repr=False)
     """Opens `path`. A module-level function, so that a source can be sent to a worker."""
     member: Member | None = None
+    span: Span | None = None
+    version: str | None = None
+    """Changes when the file does. None for a stream, which can be read only once."""
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """Counts of what was read, and of what was skipped and why."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,6 +74,13 @@ class Tally:
         """Moves a post that was read to the skipped."""
         self.posts -= 1
         self.skipped[reason] += 1
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        total = cls()
+        for tally in tallies:
+            total.add(tally)
+        return total
 
     def add(self, other: "Tally") -> None:
         self.posts += other.posts

@@ -120,7 +120,8 @@ class _TableWriter(Writer):
 
     def __init__(self, file: BinaryIO, path: Path) -> None:
         super().__init__(file, path)
-        self._spool = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115 - see `close`
+        beside = path.parent if path.parent.is_dir() else None  # not so for a URL
+        self._spool = tempfile.TemporaryFile(dir=beside)  # noqa: SIM115 - see `close`
         self._batches = 0
         self._kinds: dict[str, set[str]] = defaultdict(set)
 
@@ -208,7 +209,7 @@ class _ParquetWriter(_TableWriter):
         return next((arrow_type for holds, arrow_type in choices if kinds <= holds), pa.string())
 
 
-_WRITERS = {
+WRITERS = {
     ".jsonl": Writer,
     ".csv": _CsvWriter,
     ".parquet": _ParquetWriter,
@@ -228,9 +229,9 @@ def open_writer(path: str | os.PathLike, *, overwrite: bool) -> Iterator[Writer]
         yield Writer(sys.stdout.buffer, None)
         return
     target = Path(path)
-    writer_class = _WRITERS.get(target.suffix.lower())
+    writer_class = WRITERS.get(target.suffix.lower())
     if writer_class is None:
-        raise GeoglotError(f"Cannot tell the format of {path}. End it in {', '.join(_WRITERS)}.")
+        raise GeoglotError(f"Cannot tell the format of {path}. End it in {', '.join(WRITERS)}.")
     partial = target.with_name(f".geoglot-{secrets.token_hex(4)}.partial")
     with ExitStack() as stack:
         with _explained(target):

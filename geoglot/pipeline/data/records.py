@@ -1,6 +1,5 @@
 """The TFRecord schema: one `tf.train.Example` a post."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,6 +8,7 @@ import tensorflow as tf
 
 from geoglot.models.unicodecnn import MAX_ROWS
 from geoglot.pipeline.data.encoder import CharacterEncoder
+from geoglot.pipeline.data.hashing import stable_hash
 from geoglot.posts import Post
 
 COMPRESSION = "GZIP"
@@ -29,11 +29,6 @@ SCHEMA = {
 }
 
 Records = dict[str, tf.Tensor]
-
-
-def stable_hash(text: str) -> int:
-    """63 bits that are the same in every process, unlike `hash`."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
 def serialize(posts: Sequence[Post], encoder: CharacterEncoder) -> list[bytes]:

@@ -1,128 +1,114 @@
-"""Deals posts into shuffled shards. These plain functions are the body of the `prepare` job."""
+"""The second half of the shuffle: buckets gathered from the spills, encoded, and written."""
 
-import hashlib
 import math
-import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, pairwise
 
-import msgspec
-import tensorflow as tf
-import zstandard
-
-from geoglot.pipeline.data.dataset import Shard, Split
+from geoglot.pipeline.data.dataset import Split
 from geoglot.pipeline.data.encoder import CharacterEncoder
-from geoglot.pipeline.data.records import COMPRESSION, serialize, stable_hash
-from geoglot.pipeline.staging import gfile
-from geoglot.posts import Post
-
-REPEATED = "repeat of an earlier post"
+from geoglot.pipeline.data.encoding_table import EncodingTable
+from geoglot.pipeline.data.records import serialize
+from geoglot.pipeline.data.spills import Buckets, distinct_posts, read_buckets
+from geoglot.pipeline.data.tfrecords import write_tfrecords
+from geoglot.pipeline.folders import read_arrays
+from geoglot.pipeline.tasks import Receipt, Task, WorkFolder
 
 _BATCH = 4096
-_INPUT_BYTES_PER_SHARD = 16 * 2**20
+# Each shard reads from each spill, so neither number may grow with the input for ever.
+_MOST_SHARDS = 1024
+_LEAST_SHARDS = 4
+_ENTRY_BYTES_PER_SHARD = 32 * 2**20
 _VALIDATION_SHARE = 0.1
 _AMPLE_VALIDATION_POSTS = 20_000
-
-ShardKey = tuple[Split, int]
-
-
-class _Entry(msgspec.Struct, array_like=True):
-    """A record on its way to a shard. `digest` picks the shard and the place in it."""
-
-    digest: bytes
-    country: str | None
-    language: str | None
-    record: bytes
-
-
-class ShardSummary(msgspec.Struct):
-    shard: Shard
-    repeats: int
-    countries: dict[str, int]
-    languages: dict[str, int]
 
 
 @dataclass(frozen=True)
 class ShardPlan:
     """With no `validation_share`, a tenth is held out, and what is more than ample goes back."""
 
-    shards: int
-    validation_share: float | None
+    shards: int | None = None
+    validation_share: float | None = None
 
-    @classmethod
-    def for_input(
-        cls, size_bytes: int, shards: int | None = None, validation_share: float | None = None
-    ) -> "ShardPlan":
-        """Shards that fit in memory."""
-        shards = shards or max(4, math.ceil(size_bytes / _INPUT_BYTES_PER_SHARD))
-        return cls(shards, validation_share)
-
-    def shard_of(self, post: Post, digest: bytes) -> ShardKey:
-        """An author is never in both splits. Without authors, a text is never in both."""
+    @property
+    def buckets(self) -> Buckets:
         share = _VALIDATION_SHARE if self.validation_share is None else self.validation_share
-        author = stable_hash(post.author or post.text)
-        if author < share * 2**63:
-            # These shards hold whole authors, so that any of them can change sides.
-            return "validation", self.shards + author % math.ceil(self.shards * share)
-        return "train", int.from_bytes(digest[-8:]) % self.shards
+        return Buckets(self.shards or _MOST_SHARDS, share)
 
-    def settle(self, summaries: list[ShardSummary], folder: str) -> None:
+    def runs(self, entry_bytes: int) -> list[tuple[Split, range]]:
+        """Each shard's split and buckets, now that the size of the whole is known."""
+        buckets, shards = self.buckets, self.shards or _LEAST_SHARDS
+        while shards < buckets.training and entry_bytes > shards * _ENTRY_BYTES_PER_SHARD:
+            shards *= 2
+        held_out = math.ceil(shards * buckets.validation_share)
+        edges = [buckets.training * n // shards for n in range(shards + 1)]
+        edges += [edges[-1] + buckets.validation * n // held_out for n in range(1, held_out + 1)]
+        return [
+            ("train" if start < buckets.training else "validation", range(start, stop))
+            for start, stop in pairwise(edges)
+        ]
+
+    def settle(self, splits: Sequence[Split], posts: Sequence[int]) -> list[Split]:
         """Moves to training the validation shards that are not needed, now that counts are known.
 
         With few authors, the tenth held out may have most of the posts. Those go back too.
         """
-        if self.validation_share is not None:
-            return
-        total, held_out = sum(summary.shard.posts for summary in summaries), 0
-        for summary in summaries:
-            shard = summary.shard
-            if shard.split == "train":
+        settled, total, held_out = list(splits), sum(posts), 0
+        for number, count in enumerate(posts):
+            if splits[number] == "train" or self.validation_share is not None:
                 continue
-            if held_out < _AMPLE_VALIDATION_POSTS and held_out + shard.posts <= total / 2:
-                held_out += shard.posts
-                continue
-            name = shard.file.replace("validation", "train")
-            gfile.rename(os.path.join(folder, shard.file), os.path.join(folder, name))
-            summary.shard = msgspec.structs.replace(shard, file=name, split="train")
+            if held_out < _AMPLE_VALIDATION_POSTS and held_out + count <= total / 2:
+                held_out += count
+            else:
+                settled[number] = "train"
+        return settled
 
 
-def deal(
-    posts: Iterable[Post], source_number: int, plan: ShardPlan, encoder: CharacterEncoder
-) -> Iterator[tuple[ShardKey, bytes]]:
-    """Encodes one source's posts a batch at a time, and yields a parcel for each shard."""
-    numbered = enumerate(posts)
-    while batch := list(islice(numbered, _BATCH)):
-        records = serialize([post for _, post in batch], encoder)
-        parcels = defaultdict(list)
-        for (position, post), record in zip(batch, records, strict=True):
-            # Ids alone are not enough to tell repeats by: two files may both count from 1.
-            identity = f"id {post.id}" if post.id else f"at {source_number} {position}"
-            digest = hashlib.blake2b(identity.encode() + record, digest_size=16).digest()
-            entry = _Entry(digest, post.country, post.language, record)
-            parcels[plan.shard_of(post, digest)].append(entry)
-        for key, entries in parcels.items():
-            yield key, zstandard.compress(msgspec.msgpack.encode(entries), level=1)
+@dataclass(frozen=True)
+class ShardReport:
+    posts: int
+    repeats: int
+    countries: Counter[str]
+    languages: Counter[str]
 
 
-def write_shard(key: ShardKey, parcels: Iterable[bytes], folder: str) -> ShardSummary:
-    """Writes a shard in order of digest: a shuffle that is the same on every runner."""
-    entries = [
-        entry
-        for parcel in parcels
-        for entry in msgspec.msgpack.decode(zstandard.decompress(parcel), type=list[_Entry])
-    ]
-    distinct = {entry.digest: entry for entry in entries}
-    split, number = key
-    name = f"{split}-{number:05d}.tfrecord.gz"
-    path = os.path.join(folder, name)
-    with tf.io.TFRecordWriter(path, COMPRESSION) as writer:
-        for digest in sorted(distinct):
-            writer.write(distinct[digest].record)
-    return ShardSummary(
-        Shard(name, split, len(distinct), gfile.stat(path).length),
-        repeats=len(entries) - len(distinct),
-        countries=Counter(entry.country for entry in distinct.values() if entry.country),
-        languages=Counter(entry.language for entry in distinct.values() if entry.language),
-    )
+@dataclass(frozen=True)
+class ShardTask(Task[ShardReport]):
+    """Writes one shard, in a file with the task's name. It holds one spill open at a time."""
+
+    spill_list: str
+    table_file: str
+    buckets: range
+
+    report_type = ShardReport
+
+    def perform(self, work: WorkFolder) -> Receipt[ShardReport]:
+        entries = [
+            entry
+            for spill in work.load(self.spill_list, list[str])
+            for entry in read_buckets(work, spill, self.buckets)
+        ]
+        encoder, posts = _encoder(work.path, self.table_file), distinct_posts(entries)
+        countries: Counter[str] = Counter()
+        languages: Counter[str] = Counter()
+        repeats = len(entries)
+
+        def batches() -> Iterator[list[bytes]]:
+            nonlocal repeats
+            while batch := list(islice(posts, _BATCH)):
+                repeats -= len(batch)
+                countries.update([post.country for post in batch if post.country])
+                languages.update([post.language for post in batch if post.language])
+                yield serialize(batch, encoder)
+
+        with work.create(self.name) as file:
+            written = write_tfrecords(file, batches())
+            size_bytes = file.tell()
+        return Receipt(ShardReport(written, repeats, countries, languages), {self.name: size_bytes})
+
+
+@lru_cache(maxsize=1)
+def _encoder(folder: str, table_file: str) -> CharacterEncoder:
+    return CharacterEncoder(EncodingTable(**read_arrays(folder, table_file)))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from geoglot.posts import tally as reasons
@@ -100,8 +100,8 @@ def is_text_header(line: str) -> bool:
 def read(content: Content, intake: Intake) -> Iterator[Post | None]:
     lines = content.lines()
     header = _find_header(content.first_lines, intake.options)
-    names: list[str] = []
-    for intake.line, line in lines:
+    names = header.names if header and not content.from_start else []
+    for intake.line, line in () if names else lines:
         if header and intake.line == header.line:
             names = header.names
             break
@@ -131,6 +131,14 @@ def read(content: Content, intake: Intake) -> Iterator[Post | None]:
             intake.skip(reasons.HEADING)
         else:
             yield rows.read(cells[:width] + [""] * (width - len(cells)))
+
+
+def row_test(first_lines: list[str], options: ReadOptions) -> Callable[[str], bool]:
+    """Tells whether a line of this table is a whole row. With one column, any line might be."""
+    header = _find_header(first_lines, options)
+    if header is None or len(header.names) == 1:
+        return lambda _: False
+    return lambda line: len(header.dialect.parse_alone(line) or ()) == len(header.names)
 
 
 def _find_header(first_lines: list[str], options: ReadOptions) -> _Header | None:

@@ -52,7 +52,8 @@ def read(content: Content, intake: Intake) -> Iterator[Post | None]:
                     continue
         typed = may_be_typed and b'"id_str"' in record
         yield from reader.read(record)
-    reader.check_named_columns()
+    if content.from_start:
+        reader.check_named_columns()
 
 
 class _RecordReader:

@@ -31,10 +31,13 @@ class TooDeepError(ValueError):
 
 def records(content: Content, intake: Intake) -> Iterator[tuple[int, bytes]]:
     """Each record's line number and bytes. The elements of an outer array are records."""
+    return enumerate(content.byte_lines(), 1) if are_lines(content) else _values(content, intake)
+
+
+def are_lines(content: Content) -> bool:
+    """Whether each record has a line to itself."""
     head = content.head.lstrip()
-    if _DOCUMENT_START.match(head) or _runs_on(head):
-        return _values(content, intake)
-    return enumerate(content.byte_lines(), 1)
+    return not (_DOCUMENT_START.match(head) or _runs_on(head))
 
 
 def parse(record: bytes, text: str) -> Any:

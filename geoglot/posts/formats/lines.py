@@ -19,7 +19,7 @@ _REQUOTED = re.compile(r'"([^"]*+(?:""[^"]*+)++)"')
 def read_plain_text(content: Content, intake: Intake) -> Iterator[Post | None]:
     options = intake.options
     for intake.line, line in content.lines():
-        if intake.line == 1 and is_text_header(line):
+        if intake.line == 1 and content.from_start and is_text_header(line):
             intake.warn(MAYBE_HEADER, repr(line))
         # For prediction a blank line is an empty post, so that row n belongs to line n.
         if options.labels and not line.strip():

@@ -8,17 +8,18 @@ from geoglot.posts.content import MAX_RECORD_BYTES, too_large
 from geoglot.posts.formats.columns import RowReader
 from geoglot.posts.intake import Intake
 from geoglot.posts.post import Post
+from geoglot.posts.source import Span
 
 SIGNATURE = b"PAR1\x15"  # the magic number, and the first byte of a page's header
 
 _BATCH_ROWS = 1024
 
 
-def read(file: IO[bytes], intake: Intake) -> Iterator[Post | None]:
+def read(file: IO[bytes], intake: Intake, span: Span | None = None) -> Iterator[Post | None]:
     import pyarrow as pa
 
     try:
-        yield from _read_rows(file, intake)
+        yield from _read_rows(file, intake, span)
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise intake.error(
             f"this Parquet file is damaged or cut off ({error}). Fetch or write it again."
@@ -32,7 +33,18 @@ def read_copy(blocks: Iterator[bytes], intake: Intake) -> Iterator[Post | None]:
         yield from read(copy, intake)
 
 
-def _read_rows(file: IO[bytes], intake: Intake) -> Iterator[Post | None]:
+def row_groups(file: IO[bytes]) -> int:
+    """How many there are, or 0 in a damaged file, which `read` explains."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        return pq.ParquetFile(file).num_row_groups
+    except (pa.ArrowException, ValueError):
+        return 0
+
+
+def _read_rows(file: IO[bytes], intake: Intake, span: Span | None) -> Iterator[Post | None]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -44,7 +56,9 @@ def _read_rows(file: IO[bytes], intake: Intake) -> Iterator[Post | None]:
         used = rows.used_names()
         wanted = [name for name in dict.fromkeys(rows.names) if name in used]
 
-    for index in range(table.num_row_groups):
+    first, stop = span or (0, table.num_row_groups)
+    intake.line = sum(table.metadata.row_group(index).num_rows for index in range(first))
+    for index in range(first, stop):
         group = table.metadata.row_group(index)
         row_bytes = group.total_byte_size // max(group.num_rows, 1)
         if row_bytes > MAX_RECORD_BYTES:

@@ -1,0 +1,114 @@
+"""The output folder of a job that may be killed at any moment and run again."""
+
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import tensorflow as tf
+
+from geoglot.errors import GeoglotError
+from geoglot.pipeline.folders import MANIFEST, Manifest
+from geoglot.pipeline.staging import WORK, gfile, make_inside, move_up
+from geoglot.pipeline.tasks import RECEIPT, UNFINISHED, WorkFolder
+
+_HANDOVER = "handover.json"
+
+
+@dataclass(frozen=True)
+class _Handover:
+    """Saved before the first file moves, so that the next run can move the rest."""
+
+    job: str
+    files: dict[str, str]
+    outdated: list[str]
+
+
+@dataclass(frozen=True)
+class JobFolder:
+    path: str
+    kind: type[Manifest]
+    overwrite: bool
+    job: str
+    """A fingerprint of the inputs and settings."""
+    work: WorkFolder
+
+    def publish(self, manifest: Manifest, files: Mapping[str, str]) -> None:
+        """Gives the work's `files` their final names, which are the keys, and then the manifest."""
+        manifest.write(self.work.path)
+        files = {**files, MANIFEST: MANIFEST}
+        if missing := set(files.values()) - self.work.sizes().keys():
+            raise GeoglotError(
+                f"{missing.pop()} has vanished from {self.work.path}; "
+                "see that no other job writes there, and run the same command again"
+            )
+        outdated = self.kind.replaceable(self.path, self.overwrite)
+        self.work.save(_HANDOVER, _Handover(self.job, files, outdated))
+        _hand_over(self.work)
+
+
+@contextmanager
+def job_folder(
+    path: str, kind: type[Manifest], overwrite: bool, job: str
+) -> Iterator[JobFolder | None]:
+    """Holds the folder for this run. Gives None if all that was left to do was to publish.
+
+    A failure leaves the finished tasks for the next run, and nothing if there are none.
+    """
+    existed = gfile.exists(path)
+    if not gfile.exists(os.path.join(path, WORK, _HANDOVER)):
+        kind.replaceable(path, overwrite)
+    work = WorkFolder(make_inside(path, WORK))
+    with _alone_in(path):
+        try:
+            if _HANDOVER in work.sizes():
+                if _hand_over(work) == job:
+                    yield None
+                    return
+                kind.replaceable(path, overwrite)
+                make_inside(path, WORK)
+            for name in work.sizes():
+                if name.endswith(UNFINISHED):
+                    work.remove(name)
+            yield JobFolder(path, kind, overwrite, job, work)
+        except BaseException as error:
+            with suppress(OSError, tf.errors.OpError):
+                if not any(name.endswith((RECEIPT, _HANDOVER)) for name in work.sizes()):
+                    gfile.rmtree(work.path)
+            if not existed and gfile.exists(path) and not gfile.listdir(path):
+                gfile.rmtree(path)
+            if isinstance(error, tf.errors.OpError):
+                raise work.cannot_write(error.message) from None
+            raise
+
+
+def _hand_over(work: WorkFolder) -> str:
+    """Moves what is still to be moved, and clears the work away. Returns whose it was."""
+    handover = work.load(_HANDOVER, _Handover)
+    move_up(work.path, handover.files, handover.outdated, last=MANIFEST)
+    for name in work.sizes().keys() - {_HANDOVER}:
+        work.remove(name)
+    gfile.rmtree(work.path)
+    return handover.job
+
+
+@contextmanager
+def _alone_in(folder: str) -> Iterator[None]:
+    """The system lets go of the lock when its holder dies, however it dies."""
+    if "://" in folder:
+        yield
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise GeoglotError(
+                f"another job is writing {folder}; wait for it, or choose another --out"
+            ) from None
+        except OSError:  # a file system without locks, where the tasks' names keep jobs apart
+            pass
+        yield
+    finally:
+        os.close(descriptor)
