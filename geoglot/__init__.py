@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from geoglot.api import train as train
+    from geoglot.beam_jobs.predict import predict_sharded as predict_sharded
     from geoglot.beam_jobs.prepare import prepare as prepare
     from geoglot.earth.sphere import to_degrees as to_degrees
     from geoglot.earth.sphere import to_vectors as to_vectors
@@ -32,6 +33,7 @@ _HOMES = {
     "export": "pipeline.inference.export",
     "load": "pipeline.inference.locator",
     "predict": "pipeline.inference.predict",
+    "predict_sharded": "beam_jobs.predict",
     "prepare": "beam_jobs.prepare",
     "to_degrees": "earth.sphere",
     "to_vectors": "earth.sphere",

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from geoglot.beam_jobs.runners import Runner
-from geoglot.beam_jobs.stages import Stage, has_streams
+from geoglot.beam_jobs.stages import Stage, check_counts, repays_processes
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.dataset import TABLE_FILE, Dataset, DatasetManifest, Shard
 from geoglot.pipeline.data.encoding_table import build_table
@@ -59,9 +59,7 @@ def prepare(
         raise GeoglotError(f"the validation share must be in [0, 1), not {validation_share}")
     runner, plan = Runner(beam_arguments), ShardPlan(shards, validation_share)
     parts = portions(find_sources(inputs), options or ReadOptions(), task_bytes, _LEAST_TASK_BYTES)
-    is_large = not has_streams(parts, runner) and (
-        sum(part.size_bytes for part in parts) >= _LARGE_INPUT_BYTES
-    )
+    is_large = repays_processes(parts, runner, _LARGE_INPUT_BYTES)
 
     with job_folder(out, DatasetManifest, overwrite, fingerprint((parts, plan))) as folder:
         if folder:
@@ -114,11 +112,7 @@ def manifest_of(
 ) -> DatasetManifest:
     written = sum(shard.posts for shard, _ in shards)
     skipped = tally.skipped + Counter({REPEATED: sum(report.repeats for _, report in shards)})
-    if written + skipped.total() != tally.read:
-        raise GeoglotError(
-            f"the runner lost or repeated records: {tally.read:,} read, but {written:,} written "
-            f"and {skipped.total():,} skipped; use another runner and another --out"
-        )
+    check_counts(tally.read, written, skipped)
     training = [report for shard, report in shards if shard.split == "train"]
     return DatasetManifest(
         read=tally.read,

@@ -9,6 +9,7 @@ local runner its shuffle is in memory. So posts and counts go through files in t
 import pickle
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -93,12 +94,20 @@ class Stage:
             ended.set()
 
 
-def has_streams(portions: Sequence[Portion], runner: Runner) -> bool:
-    """Whether some input can be read only by this process. Raises if the runner rules that out."""
+def check_counts(read: int, written: int, skipped: Counter[str]) -> None:
+    if written + skipped.total() != read:
+        raise GeoglotError(
+            f"the runner lost or repeated records: {read:,} read, but {written:,} written "
+            f"and {skipped.total():,} skipped; use another runner and another --out"
+        )
+
+
+def repays_processes(portions: Sequence[Portion], runner: Runner, large_bytes: int) -> bool:
+    """Whether the input is large, with no stream in it. Only this process can read one."""
     streams = [s for portion in portions for s in portion.sources if s.version is None]
     if streams and not runner.can_run_in_this_process:
         raise GeoglotError(f"Beam's workers cannot read {streams[0].name}; save it to a file first")
-    return bool(streams)
+    return not streams and sum(portion.size_bytes for portion in portions) >= large_bytes
 
 
 def _run_task(task: bytes, folder: str) -> None:

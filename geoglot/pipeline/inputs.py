@@ -16,6 +16,9 @@ from geoglot.posts.source import STDIN, Source
 if TYPE_CHECKING:
     from apache_beam.io.filesystem import FileMetadata
 
+WORK = "_geoglot-partial"
+"""The folder in a job's output that holds its work so far. Spark and Arrow pass over the name."""
+
 _log = logging.getLogger(__name__)
 
 _URL = re.compile(r"[a-zA-Z][-+.a-zA-Z0-9]+://")
@@ -132,10 +135,10 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
 
 
 def _geoglot_kind(folder: str) -> str | None:
-    """`geoglot dataset` or `geoglot model` for such a folder, whose manifest is no post."""
+    """Such as `geoglot dataset`, for a folder that geoglot wrote. Its files are no posts."""
     manifest = Path(folder, "manifest.json")
     if not manifest.is_file():
-        return None
+        return "geoglot job's unfinished output" if Path(folder, WORK).is_dir() else None
     with manifest.open("rb") as file:
         match = re.match(rb'{\s*"kind": "(geoglot \w+)"', file.read(100))
     return match[1].decode() if match else None

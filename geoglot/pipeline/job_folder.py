@@ -10,10 +10,13 @@ import tensorflow as tf
 
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.folders import MANIFEST, Manifest
-from geoglot.pipeline.staging import WORK, gfile, make_inside, move_up
+from geoglot.pipeline.inputs import WORK
+from geoglot.pipeline.progress import log
+from geoglot.pipeline.staging import gfile, make_inside, move_up
 from geoglot.pipeline.tasks import RECEIPT, UNFINISHED, WorkFolder
 
 _HANDOVER = "handover.json"
+_JOB = ".job"
 
 
 @dataclass(frozen=True)
@@ -56,31 +59,41 @@ def job_folder(
 
     A failure leaves the finished tasks for the next run, and nothing if there are none.
     """
-    existed = gfile.exists(path)
-    if not gfile.exists(os.path.join(path, WORK, _HANDOVER)):
-        kind.replaceable(path, overwrite)
-    work = WorkFolder(make_inside(path, WORK))
+    try:
+        existed = gfile.exists(path)
+    except tf.errors.OpError:  # which making it explains
+        existed = False
+    if not existed:
+        make_inside(path, "")
     with _alone_in(path):
+        work = WorkFolder(os.path.join(path, WORK))
+        if gfile.exists(os.path.join(work.path, _HANDOVER)) and _hand_over(work) == job:
+            yield None
+            return
+        kind.replaceable(path, overwrite)
+        make_inside(path, WORK)
         try:
-            if _HANDOVER in work.sizes():
-                if _hand_over(work) == job:
-                    yield None
-                    return
-                kind.replaceable(path, overwrite)
-                make_inside(path, WORK)
-            for name in work.sizes():
-                if name.endswith(UNFINISHED):
-                    work.remove(name)
+            _take_over(work, job)
             yield JobFolder(path, kind, overwrite, job, work)
         except BaseException as error:
             with suppress(OSError, tf.errors.OpError):
                 if not any(name.endswith((RECEIPT, _HANDOVER)) for name in work.sizes()):
                     gfile.rmtree(work.path)
-            if not existed and gfile.exists(path) and not gfile.listdir(path):
-                gfile.rmtree(path)
+                if not existed and not gfile.listdir(path):
+                    gfile.rmtree(path)
             if isinstance(error, tf.errors.OpError):
                 raise work.cannot_write(error.message) from None
             raise
+
+
+def _take_over(work: WorkFolder, job: str) -> None:
+    names, mark = work.sizes(), job + _JOB
+    if mark not in names and any(name.endswith(RECEIPT) for name in names):
+        log.info("The inputs or settings have changed; the tasks that depend on them start afresh.")
+    for name in names:
+        if name.endswith((UNFINISHED, _JOB)):
+            work.remove(name)
+    work.save(mark, None)
 
 
 def _hand_over(work: WorkFolder) -> str:

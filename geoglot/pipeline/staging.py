@@ -9,12 +9,11 @@ from contextlib import contextmanager
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.inputs import WORK
 
 StrPath = str | os.PathLike[str]
 gfile = tf.io.gfile
 
-# Readers of folders, geoglot's among them, pass over a name that starts with an underscore.
-WORK = "_partial"
 _STAGING = re.compile(rf"partial-[0-9a-f]{{8}}|{WORK}")
 
 

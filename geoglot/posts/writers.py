@@ -44,6 +44,8 @@ class Writer:
     """Takes batches of predictions. Get one from `open_writer`."""
 
     def __init__(self, file: BinaryIO, path: Path | None) -> None:
+        self.rows = 0
+        """How many have been written."""
         self._file = file
         self._path = path
         self._carried_names: dict[str, str] = {}
@@ -62,6 +64,7 @@ class Writer:
                         row[self._output_name(name, fields, carried)] = value
         with _explained(self._path):
             self._write_rows(rows)
+        self.rows += len(rows)
 
     def finish(self) -> None:
         """Writes whatever has to wait for the last row."""

@@ -10,12 +10,10 @@ import pytest
 import geoglot
 from geoglot import GeoglotError
 from geoglot.beam_jobs.prepare import manifest_of
-from geoglot.pipeline.data.dataset import Shard
-from geoglot.pipeline.data.encoding_table import build_table
-from geoglot.pipeline.data.records import stable_hash
-from geoglot.pipeline.data.sharding import ShardPlan, ShardSummary
+from geoglot.pipeline.data.hashing import stable_hash
 from geoglot.pipeline.synthetic import synthetic_tweets
 from geoglot.posts import Tally
+from tests.beam_jobs.outputs import TASK_BYTES, contents
 
 
 def column(dataset, split, name):
@@ -56,25 +54,29 @@ def test_the_counts_add_up(tmp_path):
 def test_sorted_input_comes_out_shuffled(tmp_path):
     posts = tmp_path / "sorted.tsv"
     posts.write_text("".join(f"{10 + n / 100}\t20\tpost {n}\n" for n in range(1000)))
-    dataset = geoglot.prepare(posts, tmp_path / "dataset", shards=2, validation_share=0)
+    dataset = geoglot.prepare(
+        posts, tmp_path / "dataset", shards=2, validation_share=0, task_bytes=2000
+    )
     lat = np.array(column(dataset, "train", "lat"))
     assert len(dataset.manifest.shards) == 2
     assert abs(np.corrcoef(lat, np.arange(1000))[0, 1]) < 0.1
     assert abs(lat[::2].mean() - lat[1::2].mean()) < 0.5  # the shards are read in turn
 
 
-def test_several_processes_write_the_same_shards(tweets, dataset, tmp_path):
-    arguments = ["--direct_running_mode=multi_processing", "--direct_num_workers", "2"]
-    again = geoglot.prepare(tweets, tmp_path / "dataset", beam_arguments=arguments)
-    assert again.manifest == dataset.manifest
-    for shard in dataset.manifest.shards:
-        ours, theirs = (Path(each.folder, shard.file).read_bytes() for each in (again, dataset))
-        assert ours == theirs
+def test_several_processes_that_share_a_file_write_the_same_shards(tweets, dataset, tmp_path):
+    arguments = ["--direct_num_workers", "2"]
+    geoglot.prepare(tweets, tmp_path, task_bytes=TASK_BYTES, beam_arguments=arguments)
+    assert contents(tmp_path) == contents(dataset.folder)
+
+
+def test_a_url_is_written_like_a_folder(tweets, dataset, tmp_path):
+    geoglot.prepare(tweets, (tmp_path / "dataset").as_uri())
+    assert contents(tmp_path / "dataset") == contents(dataset.folder)
 
 
 def test_lost_records_are_noticed():
     with pytest.raises(GeoglotError, match="lost or repeated records: 5 read, but 0 written"):
-        manifest_of(Tally(posts=5), [], build_table())
+        manifest_of(Tally(posts=5), [], "")
 
 
 @pytest.mark.parametrize(
@@ -88,6 +90,8 @@ def test_lost_records_are_noticed():
         ),
         ("", {"beam_arguments": ["--direct_running_mode=multi_threading"]}, "loses records"),
         ("", {"beam_arguments": ["--shardz", "3"]}, "--shardz"),
+        ("", {"beam_arguments": ["--runner=Sprinter"]}, "cannot use --runner=Sprinter"),
+        ("", {"task_bytes": 0}, "--task-mb"),
         ("", {"validation_share": 1}, "validation share"),
     ],
 )
@@ -125,15 +129,3 @@ def test_a_lone_author_is_not_held_out(tmp_path):
     dataset = geoglot.prepare(posts, tmp_path / "dataset")
     assert len(column(dataset, "train", "text")) == 30
     assert dataset.manifest.countries == {"DE": 30}
-
-
-def test_validation_shards_beyond_the_ample_go_to_training(tmp_path):
-    splits = ["train"] + ["validation"] * 4
-    shards = [Shard(f"{split}-{n}", split, 15_000, 0) for n, split in enumerate(splits)]
-    summaries = [ShardSummary(shard, 0, {}, {}) for shard in shards]
-    for shard in shards:
-        (tmp_path / shard.file).touch()
-    ShardPlan(1, None).settle(summaries, str(tmp_path))
-    names = ["train-0", "validation-1", "validation-2", "train-3", "train-4"]
-    assert [summary.shard.file for summary in summaries] == names
-    assert {path.name for path in tmp_path.iterdir()} == set(names)

@@ -1,0 +1,58 @@
+"""How a worker gets the model that its job started with."""
+
+import hashlib
+import os
+import re
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from geoglot.errors import GeoglotError
+from geoglot.pipeline.folders import MANIFEST
+from geoglot.pipeline.inference.locator import Locator, load
+from geoglot.pipeline.model import ModelManifest
+from geoglot.pipeline.staging import StrPath, entries, folder_path, gfile
+from geoglot.posts.archives import file_blocks
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class SavedLocator:
+    folder: str
+    version: str
+    loading: tuple[tuple[str, Any], ...]
+
+    @classmethod
+    def at(cls, model: StrPath, loading: dict[str, Any]) -> "SavedLocator":
+        folder = folder_path(model)
+        ModelManifest.load(folder)
+        folder = folder if "://" in folder else os.path.abspath(folder)
+        return cls(folder, _version(folder), tuple(sorted(loading.items())))
+
+    def open(self) -> Locator:
+        """Loads it once in each process, however many tasks and threads that has."""
+        with _loading:
+            return _load(self)
+
+
+@lru_cache(maxsize=1)
+def _load(saved: SavedLocator) -> Locator:
+    locator = load(saved.folder, **dict(saved.loading))
+    if _version(saved.folder) != saved.version:
+        raise GeoglotError(f"{saved.folder} changed while the job ran; run it again")
+    return locator
+
+
+def _version(folder: str) -> str:
+    """A digest of the model's own files, which is the same for a copy on another machine."""
+    digest = hashlib.blake2b(digest_size=16)
+    for name in sorted(entries(folder)):
+        path = os.path.join(folder, name)
+        is_own = name == MANIFEST or re.fullmatch(ModelManifest.own_files, name)
+        if is_own and not gfile.isdir(path):
+            with gfile.GFile(path, "rb") as file:
+                for block in file_blocks(file):
+                    digest.update(block)
+    return digest.hexdigest()

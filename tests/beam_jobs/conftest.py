@@ -1,0 +1,21 @@
+import logging
+
+import pytest
+
+import geoglot
+from tests.beam_jobs.outputs import TASK_BYTES
+
+
+@pytest.fixture
+def progress(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("geoglot"), "propagate", True)
+    caplog.set_level(logging.INFO, "geoglot")
+    return caplog
+
+
+@pytest.fixture(scope="session")
+def result(tweets, model, tmp_path_factory):
+    """The folder of sharded predictions that the local runner writes."""
+    out = tmp_path_factory.mktemp("predicted") / "result"
+    geoglot.predict_sharded(tweets, model, out, task_bytes=TASK_BYTES)
+    return out
