@@ -26,8 +26,8 @@ def die_at(moment, is_step):
     return steps
 
 
-def die_on_entering(function_name, calls_before=0):
-    die_at(2 * calls_before, lambda code: code.co_name == function_name)
+def die_on_entering(function_name):
+    die_at(0, lambda code: code.co_name == function_name)
 
 
 def steps_survived(moment, function, *args, **kwargs):

@@ -33,10 +33,10 @@ class Cluster:
             )
         self.client.wait_for_workers(2, timeout=600)
 
-    def doom_a_worker(self, function_name, calls_before=0):
+    def doom_a_worker(self, function_name):
         name = next(name for name, process in self.processes.items() if process.poll() is None)
         # As a task, this reaches the one thread that runs the worker's tasks.
-        self.client.submit(die_on_entering, function_name, calls_before, workers=name).result()
+        self.client.submit(die_on_entering, function_name, workers=name).result()
         return self.processes[name]
 
 
@@ -55,6 +55,13 @@ def running(tmp_path_factory):
 def cluster(running):
     running.have_two_workers()
     return running
+
+
+def test_prepare_outlives_a_worker_killed_inside_a_spill(cluster, tweets, dataset, tmp_path):
+    doomed = cluster.doom_a_worker("_write_spill")
+    geoglot.prepare(tweets, tmp_path, task_bytes=TASK_BYTES, beam_arguments=cluster.arguments)
+    assert doomed.wait(60) == -signal.SIGKILL
+    assert contents(tmp_path) == contents(dataset.folder)
 
 
 def test_prepare_writes_what_the_local_runner_does(cluster, tweets, dataset, tmp_path, monkeypatch):
@@ -85,13 +92,6 @@ def test_a_mistake_on_a_worker_is_one_line(cluster, tmp_path):
     (tmp_path / "posts.csv").write_text("text,lat,lon\n" + "a,139,35\n" * 5)
     with pytest.raises(geoglot.GeoglotError, match=r"^\S+posts.csv: latitude and .*-column\.$"):
         geoglot.prepare(tmp_path / "posts.csv", tmp_path / "out", beam_arguments=cluster.arguments)
-
-
-def test_prepare_outlives_a_worker_killed_inside_a_shard(cluster, tweets, dataset, tmp_path):
-    doomed = cluster.doom_a_worker("_checksum", calls_before=100)
-    geoglot.prepare(tweets, tmp_path, task_bytes=TASK_BYTES, beam_arguments=cluster.arguments)
-    assert doomed.wait(60) == -signal.SIGKILL
-    assert contents(tmp_path) == contents(dataset.folder)
 
 
 def test_predict_outlives_a_worker_killed_inside_a_shard(cluster, tweets, model, result, tmp_path):
