@@ -79,7 +79,7 @@ class Runner:
 
 def _check_known(arguments: Sequence[str]) -> None:
     """Beam itself only logs a flag that it does not know, so a misspelt one would do nothing."""
-    parser = _BeamArgumentParser(add_help=False, conflict_handler="resolve")
+    parser = _BeamArgumentParser(add_help=False, allow_abbrev=False, conflict_handler="resolve")
     for group in PipelineOptions.__subclasses__():
         group._add_argparse_args(parser)
     if unknown := parser.parse_known_args(arguments)[1]:
