@@ -69,6 +69,8 @@ class Stage:
             result = pipeline.run()
             result.wait_until_finish()
         except Exception as error:
+            if _was_interrupted(error):
+                raise KeyboardInterrupt from None
             if marked := _MARKED.search(str(error)):
                 raise GeoglotError(marked[1]) from None
             raise
@@ -108,6 +110,13 @@ def repays_processes(portions: Sequence[Portion], runner: Runner, large_bytes: i
     if streams and not runner.can_run_in_this_process:
         raise GeoglotError(f"Beam's workers cannot read {streams[0].name}; save it to a file first")
     return not streams and sum(portion.size_bytes for portion in portions) >= large_bytes
+
+
+def _was_interrupted(error: BaseException | None) -> bool:
+    """Beam turns a Ctrl-C that comes during a task of this process into a RuntimeError."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
 
 
 def _run_task(task: bytes, folder: str) -> None:

@@ -29,6 +29,16 @@ class Boasting(Where):
         return Receipt(0, {"never written": 1})
 
 
+class Interrupted(Where):
+    def perform(self, work):
+        signal.default_int_handler(signal.SIGINT, None)
+
+
+class Mistaken(Where):
+    def perform(self, work):
+        raise GeoglotError("posts.csv is wrong; mend it")
+
+
 def processes(folder, tasks, arguments=(), is_large=False):
     stage = Stage("Ask where", Runner(arguments), WorkFolder(str(folder)))
     return {receipt.report for receipt in stage.run(tasks, is_large)}
@@ -45,6 +55,16 @@ def test_only_large_work_takes_every_core(tmp_path):
 def test_a_dead_worker_ends_the_job_instead_of_hanging_it(tmp_path):
     with pytest.raises(GeoglotError, match="a worker process ended with status -9"):
         processes(tmp_path, [Where(1), Where(-1)], ["--direct_num_workers=2"])
+
+
+def test_a_mistake_in_another_process_is_one_line(tmp_path):
+    with pytest.raises(GeoglotError, match=r"^posts\.csv is wrong; mend it$"):
+        processes(tmp_path, [Where(1), Mistaken(2)], ["--direct_num_workers=2"])
+
+
+def test_ctrl_c_during_a_task_is_no_crash(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        processes(tmp_path, [Interrupted(1)])
 
 
 def test_a_task_without_its_files_is_not_finished(tmp_path):
