@@ -15,6 +15,7 @@ from geoglot.beam_jobs.saved_locator import SavedLocator
 from geoglot.beam_jobs.stages import Stage, check_counts, repays_processes
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.folders import Manifest
+from geoglot.pipeline.inference.predict import write_predictions
 from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.job_folder import job_folder
 from geoglot.pipeline.portions import Portion, portions
@@ -50,7 +51,7 @@ class ResultManifest(Manifest, frozen=True, tag="geoglot result"):
 
 def predict_sharded(
     inputs: StrPath | Iterable[StrPath],
-    model: StrPath,
+    model: StrPath | None,
     out: StrPath,
     *,
     format: str = "jsonl",
@@ -116,13 +117,8 @@ class PredictTask(Task[PredictReport]):
         locator, tally, name = self.locator.open(), Tally(), self.name + self.ending
         with work.create(name) as file:
             with closing(WRITERS[self.ending](file, Path(work.path, name))) as writer:
-                for chunk, fields in locator.locate_posts(self.portion.read(tally)):
-                    carried = (
-                        [post.columns for post in chunk]
-                        if self.portion.options.keep_columns
-                        else None
-                    )
-                    writer.write({"id": [post.id for post in chunk], **fields}, carried)
+                predictions = locator.locate_posts(self.portion.read(tally))
+                write_predictions(predictions, writer, self.portion.options)
                 writer.finish()
             size_bytes = file.tell()
         return Receipt(PredictReport(tally, writer.rows), {name: size_bytes})

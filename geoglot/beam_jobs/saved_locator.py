@@ -20,16 +20,19 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class SavedLocator:
-    folder: str
+    folder: str | None
     version: str
     loading: tuple[tuple[str, Any], ...]
 
     @classmethod
-    def at(cls, model: StrPath, loading: dict[str, Any]) -> "SavedLocator":
+    def at(cls, model: StrPath | None, loading: dict[str, Any]) -> "SavedLocator":
+        keywords = tuple(sorted(loading.items()))
+        if model is None:  # which `load` decides on
+            return cls(None, "", keywords)
         folder = folder_path(model)
         ModelManifest.load(folder)
         folder = folder if "://" in folder else os.path.abspath(folder)
-        return cls(folder, _version(folder), tuple(sorted(loading.items())))
+        return cls(folder, _version(folder), keywords)
 
     def open(self) -> Locator:
         """Loads it once in each process, however many tasks and threads that has."""
@@ -40,7 +43,7 @@ class SavedLocator:
 @lru_cache(maxsize=1)
 def _load(saved: SavedLocator) -> Locator:
     locator = load(saved.folder, **dict(saved.loading))
-    if _version(saved.folder) != saved.version:
+    if saved.folder and _version(saved.folder) != saved.version:
         raise GeoglotError(f"{saved.folder} changed while the job ran; run it again")
     return locator
 

@@ -1,7 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import geoglot
 from geoglot.prediction import LEVEL, LEVELS, RULES
@@ -61,10 +61,11 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def load_locator(args: argparse.Namespace) -> "Locator":
-    return geoglot.load(
-        args.model,
-        optimize=args.optimize,
-        level=args.level,
-        max_radius_km=args.max_radius_km,
-        precision=args.precision,
-    )
+    return geoglot.load(args.model, **loading(args))
+
+
+def loading(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `geoglot.load`."""
+    return {
+        name: getattr(args, name) for name in ("optimize", "level", "max_radius_km", "precision")
+    }

@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterable
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.inference.locator import Locator, as_locator
+from geoglot.pipeline.inference.locator import Columns, Locator, as_locator
 from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.progress import log
 from geoglot.pipeline.staging import StrPath
-from geoglot.posts import ReadOptions, Tally, open_writer, read_posts
+from geoglot.posts import Post, ReadOptions, Tally, open_writer, read_posts
 from geoglot.posts.authors import with_an_author
+from geoglot.posts.writers import Writer
 
 
 def predict(
@@ -40,10 +41,19 @@ def predict(
             predictions = locator.locate_authors(with_an_author(posts, tally))
         else:
             predictions = locator.locate_posts(posts)
-        for chunk, fields in predictions:
-            ids = [post.id for post in chunk]
-            names = {"id": ids, "author": ids} if by_author else {"id": ids}
-            carried = [post.columns for post in chunk] if options.keep_columns else None
-            writer.write(names | fields, carried)
+        write_predictions(predictions, writer, options, by_author)
     log.info(tally.summary())
     return tally
+
+
+def write_predictions(
+    predictions: Iterable[tuple[list[Post], Columns]],
+    writer: Writer,
+    options: ReadOptions,
+    by_author: bool = False,
+) -> None:
+    for chunk, fields in predictions:
+        ids = [post.id for post in chunk]
+        names = {"id": ids, "author": ids} if by_author else {"id": ids}
+        carried = [post.columns for post in chunk] if options.keep_columns else None
+        writer.write(names | fields, carried)
