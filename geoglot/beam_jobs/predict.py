@@ -95,7 +95,7 @@ def predict_sharded(
             check_counts(tally.read, written, tally.skipped)
             folder.publish(ResultManifest(tally.read, written, dict(tally.skipped), shards), files)
     manifest = ResultManifest.load(out)
-    log.info(f"Wrote {manifest.written:,} predictions in {len(manifest.shards):,} shards.")
+    log.info(f"Wrote {manifest.written:,} predictions in {out}.")
     return manifest
 
 
