@@ -1,0 +1,1 @@
+"""Builds the bundled world model. `docs/model-card.md` describes it; it is not in the wheel."""

@@ -1,0 +1,92 @@
+"""Posts made of CLDR's phrases, for the languages that have too few real ones.
+
+The keywords of emoji are a dictionary of daily life: food, family, feelings, work and weather.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from random import Random
+from xml.etree import ElementTree
+
+from geoglot.errors import GeoglotError
+from geoglot.posts import Post
+from recipe.areas import countries
+from recipe.shares import Shares
+from recipe.speakers import UNSPACED, Language, languages
+
+DEBIAN_CLDR = Path("/usr/share/unicode/cldr/common")
+
+_FEWEST_PHRASES = 100
+_ENDINGS = ("", "", "", ".", ".", "!", "?")
+_PLACEHOLDER = re.compile(r"\{\d\}")
+# "tomorrow", "{0} hours ago", "in the morning", and the full names of days and months.
+_TIME_PHRASES = (
+    ".//field/relative",
+    ".//relativeTimePattern",
+    ".//dayPeriodWidth[@type='wide']/dayPeriod",
+    ".//dayWidth[@type='wide']/day",
+    ".//calendar[@type='gregorian']//monthWidth[@type='wide']/month",
+)
+
+
+def read_phrases(cldr: Path, locale: str) -> list[str]:
+    """The distinct phrases of a locale, from CLDR's `common` folder."""
+    # Bokmål inherits all of its text from Norwegian.
+    file = f"{'no' if locale == 'nb' else locale}.xml"
+    texts = chain(
+        _texts(cldr / "annotations" / file, [".//annotation"]),
+        _texts(cldr / "main" / file, _TIME_PHRASES),
+    )
+    parts = (part for text in texts for part in _PLACEHOLDER.sub("", text).split("|"))
+    return sorted({" ".join(part.split()) for part in parts if any(map(str.isalpha, part))})
+
+
+def phrase_posts(cldr: Path, real: Iterable[Post], shares: Shares, chance: Random) -> list[Post]:
+    if not (cldr / "annotations").is_dir():
+        raise GeoglotError(
+            f"{cldr} is not CLDR's common folder; install unicode-cldr-core, or give --cldr"
+        )
+    counts = Counter((post.language, post.country) for post in real)
+    english = set(read_phrases(cldr, "en"))
+    posts: list[Post] = []
+    for language in languages():
+        missing = _missing_posts(language, counts, shares)
+        # Many locales keep English keywords beside their own.
+        own = set(read_phrases(cldr, language.locale)) - english if missing else set()
+        if len(own) >= _FEWEST_PHRASES:
+            posts.extend(_posts(language, sorted(own), missing, chance))
+    return posts
+
+
+def _missing_posts(
+    language: Language, counts: Mapping[tuple[str | None, str | None], int], shares: Shares
+) -> int:
+    wanted = max(
+        shares.phrase_posts * math.sqrt(language.speakers / 1e6), shares.fewest_phrase_posts
+    )
+    # A label does not tell the script, so real posts stand only for the usual one.
+    homes = () if "_" in language.locale else language.homes
+    present = sum(counts[language.code, country] for country in homes)
+    return max(round(min(wanted, shares.most_phrase_posts)) - present, 0)
+
+
+def _posts(language: Language, phrases: list[str], count: int, chance: Random) -> Iterator[Post]:
+    homes = {code: weight for code, weight in language.homes.items() if code in countries()}
+    space = "" if language.code in UNSPACED else " "
+    for number in range(count if homes else 0):
+        text = space.join(chance.sample(phrases, chance.randint(2, 6))) + chance.choice(_ENDINGS)
+        text = text[0].upper() + text[1:] if chance.random() < 0.5 else text
+        (country,) = chance.choices(list(homes), list(homes.values()))
+        post = Post(text, language=language.code, author=f"phrase-{language.locale}-{number}")
+        yield countries()[country].place(post, chance)
+
+
+def _texts(file: Path, paths: Iterable[str]) -> list[str]:
+    if not file.is_file():
+        return []
+    tree = ElementTree.parse(file)
+    return [element.text or "" for path in paths for element in tree.iterfind(path)]

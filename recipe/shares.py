@@ -1,0 +1,57 @@
+"""How much of each kind of post the corpus has. Training has no weights: counts are the weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+# The most posts that a source gives for one country and language. A (source, language) key wins.
+# English, Portuguese, Spanish and Arabic span many countries, and there a source's size would
+# move the prior that the tweets give.
+EXTRA_CAPS: dict[str | tuple[str, str], int] = {
+    "african": 1200,
+    ("african", "ar"): 500,
+    ("african", "pcm"): 400,
+    ("african", "pt"): 150,
+    "geotagged-tweets": 2000,
+    "hebrew": 2000,
+    "korean": 4000,
+    "levantine": 300,
+    "news-varieties": 1500,
+    ("news-varieties", "es"): 600,
+    ("news-varieties", "pt"): 400,
+    "norwegian": 1500,
+    "reddit-2013": 2000,
+    ("reddit-2013", "en"): 4000,
+    ("reddit-2013", "es"): 500,
+    ("reddit-2013", "pt"): 400,
+    "reddit-2020": 2000,
+    ("reddit-2020", "en"): 1000,
+    "thai": 3000,
+}
+
+
+@dataclass(frozen=True)
+class Shares:
+    held_out: float = 0.1
+    """The share of the tweets' authors who are kept for validation and calibration."""
+    tweet_copies: int = 4
+
+    extra_caps: Mapping[str | tuple[str, str], int] = field(default_factory=EXTRA_CAPS.copy)
+    extra_posts_per_author: int = 3
+    forum_posts_per_tweet: float = 0.25
+    """A forum's English posts are also capped at this many for each English tweet from there."""
+
+    phrase_posts: float = 300.0
+    """A language with too few real posts is topped up to this times √(millions of speakers)."""
+    most_phrase_posts: int = 2500
+    fewest_phrase_posts: int = 400
+
+    name_speakers: int = 4_000_000
+    """Languages with this many speakers give their names for countries and time zones' cities."""
+    name_posts: float = 1.0
+    """Scales the number of posts of every name."""
+    city_population: int = 50_000
+    """Smaller cities are left out."""
+    exonym_population: int = 1_000_000
+    """Smaller cities have only the alternate names that are in their country's scripts."""
+    spliced: float = 0.7
+    """The share of names that stand among other words, and not alone."""
