@@ -81,6 +81,22 @@ def prominent_places(count: int = 100) -> list[Place]:
     return list(found.values())[:count]
 
 
+def groups_of(places: list[Place]) -> dict[str, list[tuple[Place, str]]]:
+    """The places and languages of each row of the table."""
+    groups: dict[str, list[tuple[Place, str]]] = {}
+    groups["English, seen in training"] = [(place, "en") for place in places]
+    groups["20 other languages"] = [(place, each) for place in places for each in LANGUAGES]
+    for script, languages in LANGUAGES_BY_SCRIPT.items():
+        groups[script] = [(place, each) for place in places for each in languages.split()]
+    groups["Neither name as in English"] = [
+        (place, language)
+        for place, language in groups["20 other languages"]
+        if place.city_name(language) != place.city_name("en")
+        and place.country_name(language) != place.country_name("en")
+    ]
+    return groups
+
+
 def english_posts(places: list[Place]) -> Iterator[tuple]:
     """Half name one of `places`, and half another of the 1,000 largest cities."""
     countries, chance = Locale("en").territories, random.Random(0)
@@ -110,18 +126,6 @@ def main() -> None:
         for name in REPORTED
     }
 
-    groups: dict[str, list[tuple[Place, str]]] = {}
-    groups["English, seen in training"] = [(place, "en") for place in places]
-    groups["20 other languages"] = [(place, each) for place in places for each in LANGUAGES]
-    for script, languages in LANGUAGES_BY_SCRIPT.items():
-        groups[script] = [(place, each) for place in places for each in languages.split()]
-    groups["Neither name as in English"] = [
-        (place, language)
-        for place, language in groups["20 other languages"]
-        if place.city_name(language) != place.city_name("en")
-        and place.country_name(language) != place.country_name("en")
-    ]
-
     def accuracy(locator: geoglot.Locator, cases: list[tuple[Place, str]]) -> str:
         # English is the only label that `lang-bow` has learned anything about.
         answers = locator.locate_many(
@@ -134,7 +138,7 @@ def main() -> None:
 
     rows = [
         [group, f"{len(cases):,}", *(accuracy(locator, cases) for locator in locators.values())]
-        for group, cases in groups.items()
+        for group, cases in groups_of(places).items()
     ]
     for column, group in enumerate(["English", "20 other languages"]):
         rows.append(
