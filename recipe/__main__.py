@@ -7,6 +7,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import geoglot
 from geoglot.cli.noise import import_tensorflow_quietly, set_up_logging
@@ -15,7 +16,7 @@ from recipe.phrases import DEBIAN_CLDR
 from recipe.shares import Shares
 
 # Changes to the default architecture's settings, as keywords of `geoglot.train`.
-SETTINGS: dict[str, object] = {}
+SETTINGS: dict[str, Any] = {}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
