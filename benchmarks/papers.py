@@ -14,7 +14,8 @@ import geoglot
 from benchmarks.tables import print_table
 from geoglot.cli.noise import set_up_logging
 from geoglot.earth.cities import cities
-from geoglot.pipeline.evaluation import THRESHOLDS_KM, Evaluation
+from geoglot.pipeline.evaluation.evaluate import Evaluation
+from geoglot.pipeline.evaluation.scores import THRESHOLDS_KM
 
 # The paper tunes its baselines by random search. The larger networks get an hour each at most.
 SEARCH = {"trials": 20, "epochs": 5, "batch_size": 600, "average_weights": False}

@@ -30,7 +30,7 @@ class Calibration(msgspec.Struct, frozen=True):
     """What is fitted on held-out posts after training. The defaults change nothing.
 
     Attributes:
-        near_km: The window of the `median` rule.
+        near_km: The disc of the `median` rule, which is about the median error.
         radius_scales: By rule, the factor that makes the model's own radius hold each of `LEVELS`.
         blank_radii_km: Likewise, the least radius for a text in which the model finds nothing.
     """
@@ -123,7 +123,8 @@ class Model:
             state = read_arrays(folder, _FRONT_END)
             front_end = front_end_of(architecture)(architecture, manifest.layout, state)
             gazetteer = Gazetteer(**read_arrays(folder, _GAZETTEER))
-            authors = KnownAuthors(**read_arrays(folder, _AUTHORS))
+            known = read_arrays(folder, _AUTHORS)
+            authors = KnownAuthors(known["fingerprints"], int(known["one_in"]))
         author_model = None
         if manifest.has_author_model:
             author_model = cls.load(os.path.join(folder, _AUTHOR_MODEL), precision)

@@ -94,7 +94,8 @@ class Votes(keras.layers.Layer):
         distinct, which = tf.unique(uses)
         sums, voters = tf.gather(self.poll.sums, distinct), tf.gather(self.poll.voters, distinct)
         if ballots:
-            own_sums, own_voters = tally(which, owners, *ballots, tf.size(distinct))
+            codes, who = ballots
+            own_sums, own_voters = tally(which, owners, codes, who, tf.size(distinct))
             sums, voters = sums - own_sums, voters - own_voters
         rows, known = self._rows(distinct, sums, voters)
 

@@ -67,7 +67,7 @@ class KnownAuthors:
         return cls(np.zeros(0, np.int64))
 
     def joined_by(self, dataset: Dataset) -> "KnownAuthors":
-        one_in = max(int(self.one_in), _one_in(dataset.manifest.written))
+        one_in = max(self.one_in, _one_in(dataset.manifest.written))
         found = [self.fingerprints[_sampled(self.fingerprints, one_in)]]
         for split in ("train", "validation"):
             found.append(sample_of_authors(dataset, split, one_in)["author"].numpy() % _FINGERPRINT)

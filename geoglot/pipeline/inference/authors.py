@@ -38,7 +38,7 @@ class AuthorPredictor:
         for number, (pooling, predictor) in enumerate(self.tiers, 1):
             if len(chosen := np.flatnonzero(tiers == number)):
                 means = mean_outputs(
-                    predictor, [authors[at] for at in chosen], pooling.posts_a_text
+                    predictor, [authors[at] for at in chosen.tolist()], pooling.posts_a_text
                 )
                 parts.append(predictor.fields_of(sharpened(means, posts[chosen], pooling)))
                 positions.append(chosen)

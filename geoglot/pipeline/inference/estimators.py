@@ -9,7 +9,7 @@ from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.models.layers.quantile import QuantileHead
 from geoglot.models.network import Network
-from geoglot.pipeline.inference.points import PointRule, radius_km, spread_out
+from geoglot.pipeline.inference.points import PointRule, point_rule, radius_km, spread_out
 from geoglot.pipeline.model import Calibration
 from geoglot.prediction import Rule
 
@@ -56,7 +56,7 @@ class _FromMixture:
 
     def _point_rule(self) -> PointRule:
         mixture = self.head.directions, self.head.concentrations
-        return PointRule(self.rule, *mixture, self.starts, self.calibration.near_km)
+        return point_rule(self.rule, *mixture, self.starts, self.calibration.near_km)
 
 
 class _Regressed:

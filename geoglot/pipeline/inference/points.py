@@ -1,6 +1,7 @@
 """From a mixture to one point and a radius, as graph operations."""
 
 import math
+from abc import ABC, abstractmethod
 
 import numpy as np
 import tensorflow as tf
@@ -10,76 +11,148 @@ from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import component_area, squared_chords
 from geoglot.prediction import Rule
 
-_WINDOWS = ((1.0, 1.0), (1 / 24, 0.12))  # each one's size in multiples of `near_km`, and worth
 _MOST_STARTS = 1024
 _TALLEST_COMPONENTS = 3
-_CLIMBING_STEPS = {"median": 2, "mean": 4, "likelihood": 8}
+_LEAST_LOG = -40.0  # keeps subnormal numbers, which are slow, out of products
 _RADIUS_BINS = 128
 _LOG_CHORD_RANGE = (math.log(0.1 / EARTH_RADIUS_KM), math.log(2.0))
 
+# Of the `median` rule. Sizes are in multiples of `near_km`.
+_RIM = 0.2
+_TIE_BREAKERS = ((0.05, 0.15), (1.0, 0.05))  # Gaussian windows: size, and worth beside the disc's 1
+_STARTS_BETWEEN = 768
+_STRIDE = 0.6
 
-class PointRule:
+
+def point_rule(
+    rule: Rule,
+    directions: tf.Tensor,
+    concentrations: tf.Tensor,
+    starts: NDArray[np.int64],
+    near_km: float,
+) -> "PointRule":
+    """`starts` numbers the components at which to look first."""
+    points = tf.gather(directions, starts)
+    if rule == "median":
+        return _MostMassNearby(directions, concentrations, points, near_km)
+    kind = _LeastExpectedDistance if rule == "mean" else _HighestDensity
+    return kind(directions, concentrations, points)
+
+
+class PointRule(ABC):
     """Finds the point x with the most `sum_k weight_k gain_k(x)`. Each rule has its own gain.
 
-    - `likelihood`: the component's density, so x is the mixture's maximum (equation 4).
-    - `median`: the component's mass near x, under a Gaussian window of `near_km`, and a little for
-      its mass under a far narrower one. Where the wide window is indifferent, x is then in a city.
-    - `mean`: minus the component's expected distance from x, so x is the geometric median.
-
-    One matrix product scores the components numbered in `starts`. From the best, x climbs by mean
-    shift, which for `mean` is Weiszfeld's algorithm.
+    One matrix product scores all the `starts`, and the rule then improves on the best.
     """
 
-    def __init__(
-        self,
-        rule: Rule,
-        directions: tf.Tensor,
-        concentrations: tf.Tensor,
-        starts: NDArray[np.int64],
-        near_km: float,
-    ) -> None:
-        self.rule = rule
-        self.directions = directions
-        spreads = 1 / concentrations
-        self.bells = [(1 / component_area(concentrations), spreads)]
-        if rule == "median":
-            windows = {(near_km * size / EARTH_RADIUS_KM) ** 2: worth for size, worth in _WINDOWS}
-            self.bells = [(worth * w / (spreads + w), spreads + w) for w, worth in windows.items()]
-        self.starts = tf.gather(self.directions, starts)
-        self.start_gains = tf.transpose(self._gains(self.starts)[0])
+    def __init__(self, directions: tf.Tensor, concentrations: tf.Tensor, starts: tf.Tensor) -> None:
+        self.directions, self.variances, self.starts = directions, 1 / concentrations, starts
+        self.start_gains = tf.transpose(self._gains(squared_chords(starts, directions)))
 
     def __call__(self, weights: tf.Tensor) -> tf.Tensor:
         """Mixture weights `[batch, components]` to unit vectors `[batch, 3]`."""
-        point = tf.gather(self.starts, tf.argmax(weights @ self.start_gains, axis=-1))
-        if self.rule != "mean" and self.starts.shape != self.directions.shape:
-            point = self._or_a_tall_component(point, weights)
-        for _ in range(_CLIMBING_STEPS[self.rule]):
-            pulls = weights * self._gains(point)[1]
-            pulls /= tf.reduce_max(pulls, axis=-1, keepdims=True) + 1e-30
-            # The old point settles it if the pulls cancel, or have all underflowed.
-            point = tf.math.l2_normalize(pulls @ self.directions + 1e-5 * point, axis=-1)
+        totals = weights @ self.start_gains
+        point = tf.gather(self.starts, tf.argmax(totals, axis=-1))
+        return self._improved(point, tf.reduce_max(totals, axis=-1), weights)
+
+    @abstractmethod
+    def _gains(self, squares: tf.Tensor) -> tf.Tensor:
+        """Each component's gain at these squared chords from it."""
+
+    @abstractmethod
+    def _improved(self, point: tf.Tensor, total: tf.Tensor, weights: tf.Tensor) -> tf.Tensor: ...
+
+    def _or_one_of(
+        self, components: tf.Tensor, point: tf.Tensor, total: tf.Tensor, weights: tf.Tensor
+    ) -> tf.Tensor:
+        """A narrow peak can lie between the starting points."""
+        for other in tf.unstack(tf.gather(self.directions, components), axis=1):
+            gains = self._gains(squared_chords(other, self.directions))
+            others_total = tf.reduce_sum(weights * gains, axis=-1)
+            point = tf.where((others_total > total)[:, None], other, point)
+            total = tf.maximum(total, others_total)
         return point
 
-    def _or_a_tall_component(self, point: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
-        """A narrow peak can lie between the starting points."""
-        tallest = tf.math.top_k(weights * self.bells[-1][0], _TALLEST_COMPONENTS).indices
-        points = [point, *tf.unstack(tf.gather(self.directions, tallest), axis=1)]
-        totals = [tf.reduce_sum(weights * self._gains(each)[0], axis=-1) for each in points]
-        return tf.gather(tf.stack(points, 1), tf.argmax(tf.stack(totals, 1), 1), batch_dims=1)
+    def _shifted(self, point: tf.Tensor, pulls: tf.Tensor) -> tf.Tensor:
+        """A step of mean shift."""
+        pulls /= tf.reduce_max(pulls, axis=-1, keepdims=True) + 1e-30
+        # The old point settles it if the pulls cancel, or have all underflowed.
+        return tf.math.l2_normalize(pulls @ self.directions + 1e-5 * point, axis=-1)
 
-    def _gains(self, points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Each component's gain at each point, and how hard it pulls the point towards itself."""
-        squares = squared_chords(points, self.directions)
-        if self.rule == "mean":
-            # A component's own spread adds to its distance: π/2 σ² makes that exact at its centre.
-            squares = tf.minimum(squares + math.pi / 2 * self.bells[0][1], 3.99)
-            return -tf.asin(tf.sqrt(squares) / 2), tf.math.rsqrt(squares * (1 - squares / 4))
-        # The floor keeps subnormal numbers, which are slow, out of the products that follow.
-        gains, pulls = [], []
-        for heights, variances in self.bells:
-            gains.append(heights * tf.exp(tf.maximum(squares * (-0.5 / variances), -40.0)))
-            pulls.append(gains[-1] / variances)
-        return tf.add_n(gains), tf.add_n(pulls)
+
+class _MostMassNearby(PointRule):
+    """The gain is a component's mass in a disc of `near_km`, with a soft rim.
+
+    If `near_km` is the median error, nothing else puts more posts within it. The disc is
+    indifferent to where a sure post's city lies in it, so the tie-breakers put x on the city.
+    """
+
+    def __init__(
+        self, directions: tf.Tensor, concentrations: tf.Tensor, starts: tf.Tensor, near_km: float
+    ) -> None:
+        self.near = near_km / EARTH_RADIUS_KM
+        # The best disc often takes in two cities, and is centred on neither.
+        random = np.random.default_rng(0)
+        between = tf.gather(directions, random.integers(directions.shape[0], size=_STARTS_BETWEEN))
+        between += _STRIDE * self.near * random.standard_normal(between.shape, np.float32)
+        starts = tf.concat([starts, tf.math.l2_normalize(between, axis=-1)], axis=0)
+        super().__init__(directions, concentrations, starts)
+
+    def _gains(self, squares: tf.Tensor) -> tf.Tensor:
+        margins = self.near - tf.sqrt(squares + self.variances)
+        # The logistic function of 1.7 z is the normal distribution's, to within 0.01.
+        steepness = 1.7 * tf.math.rsqrt(self.variances + (_RIM * self.near) ** 2)
+        gains = tf.sigmoid(tf.maximum(margins * steepness, _LEAST_LOG))
+        for size, worth in _TIE_BREAKERS:
+            window = (size * self.near) ** 2
+            variances = self.variances + window
+            gains += worth * window / variances * _bell(squares, variances)
+        return gains
+
+    def _improved(self, point: tf.Tensor, total: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        if self.directions.shape[0] <= _MOST_STARTS:
+            return point
+        narrowness = 1 / (self.variances + (_TIE_BREAKERS[0][0] * self.near) ** 2)
+        tallest = tf.argmax(weights * narrowness, axis=-1)[:, None]
+        return self._or_one_of(tallest, point, total, weights)
+
+
+class _LeastExpectedDistance(PointRule):
+    """x is the mixture's geometric median, by Weiszfeld's algorithm."""
+
+    def _gains(self, squares: tf.Tensor) -> tf.Tensor:
+        return -tf.asin(tf.sqrt(self._blurred(squares)) / 2)
+
+    def _improved(self, point: tf.Tensor, total: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        for _ in range(4):
+            squares = self._blurred(squared_chords(point, self.directions))
+            point = self._shifted(point, weights * tf.math.rsqrt(squares * (1 - squares / 4)))
+        return point
+
+    def _blurred(self, squares: tf.Tensor) -> tf.Tensor:
+        # A component's own spread adds to its distance: π/2 σ² makes that exact at its centre.
+        return tf.minimum(squares + math.pi / 2 * self.variances, 3.99)
+
+
+class _HighestDensity(PointRule):
+    """x is the mixture's maximum (Izbicki et al. 2019, equation 4)."""
+
+    def _gains(self, squares: tf.Tensor) -> tf.Tensor:
+        return _bell(squares, self.variances) / component_area(1 / self.variances)
+
+    def _improved(self, point: tf.Tensor, total: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        if self.directions.shape[0] > _MOST_STARTS:
+            peaks = weights / component_area(1 / self.variances)
+            tallest = tf.math.top_k(peaks, _TALLEST_COMPONENTS).indices
+            point = self._or_one_of(tallest, point, total, weights)
+        for _ in range(8):
+            gains = self._gains(squared_chords(point, self.directions))
+            point = self._shifted(point, weights * gains / self.variances)
+        return point
+
+
+def _bell(squares: tf.Tensor, variances: tf.Tensor) -> tf.Tensor:
+    return tf.exp(tf.maximum(squares * (-0.5 / variances), _LEAST_LOG))
 
 
 def radius_km(

@@ -30,7 +30,9 @@ class AuthorDataset(Dataset):
     @classmethod
     def of(cls, dataset: Dataset) -> "AuthorDataset | None":
         """None unless most of the posts are by many authors with many posts each."""
-        records, sizes, posts = [], [], 0
+        records: list[bytes] = []
+        sizes: list[int] = []
+        posts = 0
         for split in ("validation", "train"):
             sample = sample_of_authors(dataset, split)
             groups = posts_by_author(sample["author"].numpy())

@@ -59,7 +59,8 @@ class Ballots:
 
     def _component_shares(self, dataset: Dataset) -> np.ndarray:
         batches = dataset.serialized("train").take(_POSTS_FOR_SHARES).batch(_POSTS_AT_ONCE)
-        return _shares(sum(np.sum(self._responsibilities(parse(batch)), 0) for batch in batches))
+        totals = [np.sum(self._responsibilities(parse(batch)), axis=0) for batch in batches]
+        return _shares(np.sum(totals, axis=0))
 
 
 def voters(records: Records) -> tf.Tensor:

@@ -22,7 +22,7 @@ from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS, VALIDATION_PO
 from geoglot.prediction import LEVELS, RULES, Rule
 
 _MOST_LOGITS = 20_000_000  # bounds memory: posts times components
-_WINDOWS = 2.0 ** np.arange(-3, 0.6, 0.5)  # in multiples of the median error
+_BISECTIONS = 8
 _FEWEST_AUTHORS = 30
 _MOST_POSTS_AN_AUTHOR = 200
 _EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -110,11 +110,14 @@ def _calibrate_location(network: Network, targets: tf.Tensor, outputs: tf.Tensor
     fitted = Calibration()
     if isinstance(head, MixtureHead):
         fitted = Calibration(location_temperature=_temperature(head.loss, targets, outputs)[0])
-        typical_km = max(np.median(errors_by("mean", fitted)), 1.0)
-        choices = [replace(fitted, near_km=float(typical_km * window)) for window in _WINDOWS]
-        # The median alone is too noisy to choose by, so its neighbouring quantiles vote too.
-        middle = np.linspace(0.4, 0.6, 11)
-        fitted = min(choices, key=lambda x: np.quantile(errors_by("median", x), middle).mean())
+        # The least `near_km` that the rule for it gets half of the posts within.
+        high = 1.5 * max(float(np.median(errors_by("mean", fitted))), 0.1)
+        low = high / 64
+        for _ in range(_BISECTIONS):
+            middle = math.sqrt(low * high)
+            reached = np.median(errors_by("median", replace(fitted, near_km=middle))) <= middle
+            low, high = (low, middle) if reached else (middle, high)
+        fitted = replace(fitted, near_km=high)
 
     scales, blank_radii_km = {}, {}
     blank = network(tf.zeros((1, 1), tf.int64))["location"]
