@@ -1,5 +1,6 @@
 """Prepares the corpus as a dataset whose validation split is the held-out tweets."""
 
+import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,8 +11,10 @@ from geoglot.pipeline.data.dataset import Dataset
 
 def prepare_dataset(corpus: Path, held_out: Path, out: Path) -> Dataset:
     """Training stops and calibrates on the validation split, so that must be real tweets only."""
-    training = geoglot.prepare(corpus, out, validation_share=0, overwrite=True)
-    tweets = geoglot.prepare(held_out, out / "held-out", validation_share=0, overwrite=True)
+    # An earlier run left its held-out shards in here, which `prepare` would refuse to replace.
+    shutil.rmtree(out, ignore_errors=True)
+    training = geoglot.prepare(corpus, out, validation_share=0)
+    tweets = geoglot.prepare(held_out, out / "held-out", validation_share=0)
     validation = [
         replace(shard, file=f"held-out/{shard.file}", split="validation")
         for shard in tweets.manifest.shards

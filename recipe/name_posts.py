@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from random import Random
 
 from geoglot.posts import Post
@@ -11,7 +12,7 @@ from recipe.place_names import Name
 from recipe.shares import Shares
 from recipe.speakers import UNSPACED
 
-_CARRIER_LENGTH = 50
+_CARRIER_LENGTH = 60
 _FEWEST_CARRIERS = 30
 _FAMOUS_POPULATION = 1_000_000
 _OVERSHADOWING = 3
@@ -44,36 +45,48 @@ class Carriers:
         return chance.choice(chance.choice(pools)) if pools else None
 
 
-def name_posts(
-    names: Sequence[Name], carriers: Carriers, lexicon: Lexicon, shares: Shares, chance: Random
-) -> Iterator[Post]:
+def unambiguous(names: Sequence[Name], lexicon: Lexicon) -> Iterator[Name]:
+    """A name that would mislead alone gets its country after it, or is left out."""
     largest: dict[str, int] = defaultdict(int)
     for name in names:
         largest[name.text] = max(largest[name.text], name.area.population)
+    for name in names:
+        if _stands_alone(name, largest[name.text], lexicon):
+            yield name
+        elif name.within:
+            posts = min(name.posts, _MOST_AMBIGUOUS_POSTS)
+            yield replace(name, text=f"{name.text}, {name.within[0]}", posts=posts, within=())
+
+
+def name_votes(names: Iterable[Name], shares: Shares, chance: Random) -> Iterator[Post]:
+    """Each name alone, by several authors. These are counted, and not fitted to."""
     for number, name in enumerate(names):
-        stands_alone = _stands_alone(name, largest[name.text], lexicon)
-        due = name.posts * shares.name_posts
-        if not stands_alone:
-            due = min(due, _MOST_AMBIGUOUS_POSTS) if name.within else 0
-        for copy in range(int(due + chance.random())):
-            text = name.text
-            if name.within and (not stands_alone or copy % 3 == 0):
-                text = f"{text}, {chance.choice(name.within)}"
-            post = Post(text, author=f"name-{number}-{copy}")
+        for copy in range(max(round(name.posts * shares.name_votes), shares.fewest_name_votes)):
+            yield name.area.place(Post(name.text, author=f"name-{number}-{copy}"), chance)
+
+
+def name_posts(
+    names: Iterable[Name], carriers: Carriers, shares: Shares, chance: Random
+) -> Iterator[Post]:
+    """Names in use. These have no author, so they are fitted to, and not counted."""
+    for name in names:
+        for _ in range(int(name.posts * shares.name_posts + chance.random())):
+            post = Post(name.text)
+            if name.within and chance.random() < shares.with_country:
+                post = Post(f"{name.text}, {chance.choice(name.within)}")
             if chance.random() < shares.spliced and (carrier := carriers.draw(name, chance)):
-                post = spliced(text, carrier, chance)
+                post = spliced(post.text, carrier, chance)
             yield name.area.place(post, chance)
 
 
 def spliced(name: str, carrier: Post, chance: Random) -> Post:
-    """It keeps the carrier's author, so that copies do not make a rare word look widely used."""
     plain = (word for word in carrier.text.split() if not word.startswith(("@", "#", "http")))
     if carrier.language in UNSPACED:
         space, parts = "", list(excerpt("".join(plain), _CARRIER_LENGTH // 3, chance))
     else:
         space, parts = " ", excerpt(" ".join(plain), _CARRIER_LENGTH, chance).split()
     parts.insert(chance.randint(0, len(parts)), name)
-    return Post(space.join(parts), language=carrier.language, author=carrier.author)
+    return Post(space.join(parts), language=carrier.language)
 
 
 def _stands_alone(name: Name, largest_namesake: int, lexicon: Lexicon) -> bool:

@@ -47,11 +47,16 @@ class Shares:
 
     name_speakers: int = 4_000_000
     """Languages with this many speakers give their names for countries and time zones' cities."""
-    name_posts: float = 1.0
-    """Scales the number of posts of every name."""
+    name_votes: float = 1.0
+    """Scales how often each name is counted."""
+    fewest_name_votes: int = 2
+    name_posts: float = 0.5
+    """Scales how often each name is shown in use."""
+    with_country: float = 0.25
+    """The share of cities' names in use that have their country or state after them."""
     city_population: int = 50_000
     """Smaller cities are left out."""
     exonym_population: int = 1_000_000
     """Smaller cities have only the alternate names that are in their country's scripts."""
-    spliced: float = 0.7
+    spliced: float = 0.75
     """The share of names that stand among other words, and not alone."""

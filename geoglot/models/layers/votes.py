@@ -133,8 +133,10 @@ def tally(
     """For each of `ids` ids, the sum of its voters' codes and their number.
 
     Post `owners[i]` uses id `uses[i]`. A voter counts once for an id, with the code of their first
-    post that uses it.
+    post that uses it. A post whose voter is negative abstains.
     """
+    cast = tf.where(tf.gather(voters, owners) >= 0)[:, 0]
+    uses, owners = tf.gather(uses, cast), tf.gather(owners, cast)
     ids = tf.cast(ids, tf.int64)
     voter = tf.gather(tf.unique(voters, tf.int64).idx, owners)
     votes, which = tf.unique(voter * ids + tf.cast(uses, tf.int64))

@@ -81,10 +81,15 @@ def _count_authors(
     texts, authors = (tf.concat([s[name] for s in samples], 0) for name in ("text", "author"))
     sizes = tf.strings.length(texts).numpy()
     posts = np.searchsorted(np.cumsum(sizes), _BYTES_FOR_VOCABULARY) + 1
-    authors = author_numbers(authors.numpy()[:posts])
+    return authors_by_key(keys_of, texts[:posts], author_numbers(authors.numpy()[:posts]))
 
+
+def authors_by_key(
+    keys_of: NgramKeys, texts: tf.Tensor, authors: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The keys of `texts`, sorted, and how many authors use each. Authors are numbered from 0."""
     found, counts = [], []
-    for run in runs_of_authors(authors, sizes[:posts]):
+    for run in runs_of_authors(authors, tf.strings.length(texts).numpy()):
         keys, owners = keys_of(tf.gather(texts, run))
         distinct, which = tf.unique(keys, tf.int64)
         pairs = tf.unique(tf.gather(authors[run], owners) * len(distinct) + which).y

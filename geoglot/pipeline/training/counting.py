@@ -85,7 +85,7 @@ class CountingLearner(Learner):
             ids = self.model.front_end.from_records(records, dataset)
             distinct, which = tf.unique(ids.values)
             owners = tf.cast(ids.value_rowids(), tf.int32)
-            totals = tally(which, owners, *self.ballots(records), tf.size(distinct))
+            totals = tally(which, owners, *self.extra_inputs(records), tf.size(distinct))
             for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
                 variable.scatter_add(tf.IndexedSlices(total, distinct))
 

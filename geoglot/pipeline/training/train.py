@@ -44,10 +44,7 @@ class Run:
             )
         keras.utils.set_random_seed(self.seed)
         with computing_in("float32"):
-            if self.start_from:
-                model = grown_model(self.start_from, self.settings, dataset, self.seed)
-            else:
-                model = new_model(self.architecture, self.settings, dataset, self.seed)
+            model = self._first_model(dataset)
 
         strategy = distribution_strategy()
         learner = self._learner(model, strategy, dataset)
@@ -107,6 +104,11 @@ class Run:
         author_model = _calibrated(learner.model, authors).with_manifest(pooling=authors.pooling)
         learner.use_validation(authors)
         return dataclasses.replace(model, author_model=author_model)
+
+    def _first_model(self, dataset: Dataset) -> Model:
+        if self.start_from:
+            return grown_model(self.start_from, self.settings, dataset, self.seed)
+        return new_model(self.architecture, self.settings, dataset, self.seed)
 
     def _learner(self, model: Model, strategy: tf.distribute.Strategy, dataset: Dataset) -> Learner:
         plain = self.precision == "auto" and not model.architecture.gains_from_bfloat16
