@@ -11,6 +11,7 @@ from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model, ModelManifest
 from geoglot.pipeline.staging import StrPath, folder_path
 from geoglot.pipeline.training.search import search
+from geoglot.pipeline.training.start import with_fresh_validation
 from geoglot.pipeline.training.train import Run
 from geoglot.posts import ReadOptions
 
@@ -55,6 +56,8 @@ def train(
     with ExitStack() as cleanup:
         dataset = inputs if isinstance(inputs, Dataset) else _dataset(inputs, options, cleanup)
         with dataset.naming_corrupt_shards(), ModelManifest.staged(out, overwrite) as folder:
+            if old:
+                dataset = with_fresh_validation(dataset, old)
             logs = os.path.join(folder, "logs")
             learner = (
                 run.train(dataset, logs) if trials is None else search(run, dataset, trials, logs)

@@ -55,6 +55,13 @@ def test_it_learns_and_its_radius_is_honest(name, locator, unseen_tweets):
     assert 0.82 < scores.radius_coverage < 0.98
 
 
+def test_an_authors_posts_say_more_than_one_of_them(locator, unseen_tweets):
+    posts, authors = (geoglot.evaluate(unseen_tweets, locator, by_author=x) for x in (False, True))
+    assert authors.posts == posts.posts / 4
+    assert authors.mean_km < 1.05 * posts.mean_km
+    assert authors.radius_coverage > 0.75
+
+
 def test_any_text_gets_a_place_on_earth(locator):
     for prediction in locator.locate_many(TEXTS):
         assert abs(prediction.lat) <= 90

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import tensorflow as tf
@@ -43,9 +44,9 @@ def runs_of_authors(authors: NDArray[np.int64], sizes: NDArray[np.integer]) -> l
     return np.split(order, np.flatnonzero(np.diff(run)) + 1)
 
 
-def sample_of_authors(dataset: Dataset, split: Split, one_in: int | None = None) -> Records:
-    """Every post of one author in `one_in`. By default, of as many authors as fit in memory."""
-    one_in = one_in or _one_in(dataset.posts(split))
+def sample_of_authors(dataset: Dataset, split: Split) -> Records:
+    """Every post of as many of a split's authors as fit in memory."""
+    one_in = _one_in(dataset.posts(split))
 
     def chosen(serialized: tf.Tensor) -> tf.Tensor:
         authors = tf.io.parse_example(serialized, {"author": SCHEMA["author"]})["author"]
@@ -55,9 +56,16 @@ def sample_of_authors(dataset: Dataset, split: Split, one_in: int | None = None)
     return parse(tf.concat([tf.constant([], tf.string), *batches], axis=0))
 
 
+def fingerprints(serialized: tf.Tensor) -> tf.Tensor:
+    """Of each record's author, or with none of its text."""
+    records = tf.io.parse_example(serialized, {name: SCHEMA[name] for name in ("author", "text")})
+    of_text = tf.strings.to_hash_bucket_fast(records["text"], _FINGERPRINT)
+    return tf.where(records["author"] == 0, of_text, records["author"] % _FINGERPRINT)
+
+
 @dataclass(frozen=True)
 class KnownAuthors:
-    """Fingerprints of the authors that a model learned from: of all, or of one in `one_in`."""
+    """The `fingerprints` of a model's training posts: of every author, or of one in `one_in`."""
 
     fingerprints: NDArray[np.int64]
     one_in: int = 1
@@ -68,10 +76,15 @@ class KnownAuthors:
 
     def joined_by(self, dataset: Dataset) -> "KnownAuthors":
         one_in = max(self.one_in, _one_in(dataset.manifest.written))
-        found = [self.fingerprints[_sampled(self.fingerprints, one_in)]]
-        for split in ("train", "validation"):
-            found.append(sample_of_authors(dataset, split, one_in)["author"].numpy() % _FINGERPRINT)
+        records = dataset.serialized("train").concatenate(dataset.serialized("validation"))
+        batches = records.batch(_RECORDS_AT_ONCE).map(fingerprints).as_numpy_iterator()
+        found = [some[_sampled(some, one_in)] for some in chain([self.fingerprints], batches)]
         return KnownAuthors(np.unique(np.concatenate(found)), one_in)
+
+    def strangers(self, serialized: tf.Tensor) -> tf.Tensor:
+        """Those of the records whose authors the model certainly does not know."""
+        theirs = fingerprints(serialized).numpy()
+        return serialized[_sampled(theirs, self.one_in) & ~np.isin(theirs, self.fingerprints)]
 
     def count_among(self, authors: NDArray[np.int64]) -> int:
         """How many of these distinct authors the model knows; from a sample, an estimate."""

@@ -1,7 +1,7 @@
 """A dataset folder: shards of records, the encoding table and a manifest."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,6 +103,10 @@ class Dataset:
         """Up to `posts` records of a split that has some. Shards are shuffled: any will do."""
         return parse(self.serialized(split).take(posts).batch(posts).get_single_element())
 
+    def with_records(self, **splits: Sequence[bytes]) -> "Dataset":
+        """This dataset, with some splits replaced by records in memory."""
+        return _PartlyInMemory(self.folder, self.manifest, splits)
+
     @contextmanager
     def naming_corrupt_shards(self) -> Iterator[None]:
         """TensorFlow notices a bad checksum, but does not say in which file."""
@@ -116,3 +120,16 @@ class Dataset:
                 except tf.errors.DataLossError:
                     raise GeoglotError(f"shard {path} is corrupt; copy or make it again") from None
             raise
+
+
+@dataclass(frozen=True)
+class _PartlyInMemory(Dataset):
+    records: Mapping[str, Sequence[bytes]]
+
+    def posts(self, split: Split) -> int:
+        return len(self.records[split]) if split in self.records else super().posts(split)
+
+    def serialized(self, split: Split, seed: int | None = None) -> tf.data.Dataset:
+        if split not in self.records:
+            return super().serialized(split, seed)
+        return tf.data.Dataset.from_tensor_slices(tf.constant(self.records[split], tf.string))

@@ -19,6 +19,7 @@ from geoglot.pipeline.front_ends import front_end_of
 from geoglot.pipeline.model import Model, ModelManifest
 
 _POSTS_FOR_CENTRES = 200_000
+_LEAST_FRESH_SHARE = 0.25
 _OF_A_RUN = ("epochs", "minutes", "batch_size")
 _SHAPE_FREE = {
     *(field.name for field in dataclasses.fields(MixtureArchitecture)),
@@ -94,6 +95,23 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
         architecture=old.manifest.architecture, settings=vars(architecture), layout=layout
     )
     return Model(manifest, architecture, front_end, network, old.gazetteer, old.authors)
+
+
+def with_fresh_validation(dataset: Dataset, old: Model) -> Dataset:
+    """Leaves out of validation the authors whose posts `old` has counted. It would flatter them."""
+    if not isinstance(old.architecture, NgramMixture) or not dataset.posts("validation"):
+        return dataset
+    held_out = dataset.serialized("validation").batch(_POSTS_FOR_CENTRES).take(1)
+    held_out = held_out.get_single_element()
+    fresh = old.authors.strangers(held_out)
+    if len(fresh) * old.authors.one_in < _LEAST_FRESH_SHARE * len(held_out):
+        raise GeoglotError(
+            "the model has already learned from most of these posts' authors; "
+            "give it only new ones, or train on them all without --from"
+        )
+    return (
+        dataset if len(fresh) == len(held_out) else dataset.with_records(validation=fresh.numpy())
+    )
 
 
 def settings_to_repeat(model: Model) -> dict[str, object]:

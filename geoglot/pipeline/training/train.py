@@ -15,7 +15,7 @@ from geoglot.models.ngram_mixture import NgramMixture
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
-from geoglot.pipeline.training.author_dataset import AuthorDataset
+from geoglot.pipeline.training.author_dataset import author_dataset
 from geoglot.pipeline.training.calibration import calibrate, calibrate_pooling
 from geoglot.pipeline.training.counting import CountingLearner
 from geoglot.pipeline.training.fit import Schedule, distribution_strategy, fit
@@ -97,14 +97,14 @@ class Run:
         """
         if not isinstance(model.architecture, NgramMixture):
             return model
-        authors = AuthorDataset.of(dataset)
-        if authors is None:
+        if (found := author_dataset(dataset)) is None:
             return model
-        log.info(f"Authors have many posts, so {authors.manifest.written:,} are also read whole.")
-        run = Run(self.architecture, settings_to_repeat(model), None, self.seed, self.precision)
-        run = dataclasses.replace(run, progress=self.progress)
+        authors, pooling = found
+        log.info("Training on whole authors too, as they have many posts each.")
+        settings = settings_to_repeat(model)
+        run = Run(self.architecture, settings, seed=self.seed, progress=self.progress)
         learner = run.train(authors, os.path.join(logs, "by-author"))
-        author_model = _calibrated(learner.model, authors).with_manifest(pooling=authors.pooling)
+        author_model = _calibrated(learner.model, authors).with_manifest(pooling=pooling)
         learner.use_validation(authors)
         return dataclasses.replace(model, author_model=author_model)
 

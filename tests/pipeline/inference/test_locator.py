@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 import json
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 import geoglot
 from geoglot import GeoglotError
+from geoglot.earth.sphere import distance_km
 
 
 def test_a_prediction_is_frozen_and_right(locator):
@@ -41,6 +43,46 @@ def test_the_distribution_peaks_where_the_likelihood_rule_points(model):
     assert peak >= np.max(distribution.log_prob(distribution.sample(500, seed=(0, 0)))) - 0.05
 
 
+@pytest.mark.parametrize("level", [0.5, 0.75, 0.95])
+def test_the_radius_holds_the_level_asked_for(locator, unseen_tweets, level):
+    scores = geoglot.evaluate(unseen_tweets, geoglot.Locator(locator.model, level=level))
+    assert scores.radius_coverage == pytest.approx(level, abs=0.12)
+
+
+@pytest.mark.parametrize("option", [{"level": 90}, {"level": np.nan}, {"max_radius_km": 0}])
+def test_an_impossible_level_or_radius_is_refused(locator, option):
+    with pytest.raises(GeoglotError, match="must be"):
+        geoglot.Locator(locator.model, **option)
+
+
+def test_an_unsure_answer_keeps_its_radius_and_country_but_no_place(locator):
+    texts = ["大阪に着いた", "what a long week"]
+    sure, unsure = locator.locate_many(texts)
+    careful = geoglot.Locator(locator.model, max_radius_km=sure.radius_km)
+    assert careful.locate_many(texts) == [
+        sure,
+        dataclasses.replace(unsure, lat=None, lon=None, place=None),
+    ]
+
+
+def test_top_places_are_apart_and_have_the_mass_that_samples_show(locator):
+    areas = locator.places("qué sueño tengo", top=4, radius_km=150)
+    samples = locator.distribution(["qué sueño tengo"]).sample(10_000, seed=(0, 0))[:, 0]
+    for area, after in itertools.pairwise(areas):
+        inside = distance_km(area.lat, area.lon, *geoglot.to_degrees(samples)) < 150
+        assert area.probability == pytest.approx(inside.mean(), abs=0.015)
+        assert area.probability >= after.probability
+        assert distance_km(area.lat, area.lon, after.lat, after.lon) >= 300
+    assert locator.places("Grüße aus Berlin")[0].place in {"Berlin", "Mitte"}
+
+
+def test_top_countries_start_with_the_predictions(locator):
+    prediction, countries = locator.locate("qué sueño"), locator.countries("qué sueño", top=4)
+    first = next(iter(countries.items()))
+    assert first == (prediction.country, pytest.approx(prediction.country_probability, abs=2e-4))
+    assert set(countries) == {"ES", "MX", "AR", "CO"}
+
+
 def test_exports_are_numbered(model, tmp_path):
     (tmp_path / "9").mkdir()
     assert geoglot.export(model, tmp_path) == str(tmp_path / "10")
@@ -57,7 +99,9 @@ def test_what_is_not_a_model_is_named(dataset, tmp_path):
             geoglot.load(folder)
 
 
-@pytest.mark.parametrize("file", ["network.weights.h5.zst", "front-end.npz", "gazetteer.npz"])
+@pytest.mark.parametrize(
+    "file", ["network.weights.h5.zst", "front-end.npz", "gazetteer.npz", "authors.npz"]
+)
 def test_a_cut_file_is_reported(model, tmp_path, file):
     copy = Path(shutil.copytree(model, tmp_path / "model"))
     (copy / file).write_bytes((copy / file).read_bytes()[:1000])

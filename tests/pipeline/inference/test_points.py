@@ -8,7 +8,8 @@ from geoglot.earth.sphere import distance_km, to_degrees, to_vectors
 from geoglot.models.centres import city_centres
 from geoglot.models.distribution import mixture_distribution
 from geoglot.pipeline.inference.place_names import PlaceNames
-from geoglot.pipeline.inference.points import RULES, PointRule, radius_km, spread_out
+from geoglot.pipeline.inference.points import point_rule, radius_km, spread_out
+from geoglot.prediction import RULES
 
 
 def mixture(*components):
@@ -19,7 +20,7 @@ def mixture(*components):
 
 
 def point(rule, weights, directions, concentrations, near_km=100):
-    return PointRule(rule, directions, concentrations, spread_out(directions.numpy()), near_km)(
+    return point_rule(rule, directions, concentrations, spread_out(directions.numpy()), near_km)(
         weights
     )
 
@@ -39,6 +40,15 @@ def test_each_rule_takes_its_own_point():
     assert km_from(point("likelihood", *parts), 0, 0) < 1
     assert km_from(point("median", *parts), 0, 10) < 5
     assert km_from(point("mean", *parts), 0, 20) < 250
+
+
+def test_the_median_rule_takes_in_two_towns_unless_one_is_nearly_sure():
+    def towns(west):
+        parts = mixture((0, 0, 2, west), (0, 1.2, 2, 0.95 - west), (0, 30, 2, 0.05))
+        return point("median", *parts)
+
+    assert km_from(towns(0.5), 0, 0) < 100 > km_from(towns(0.5), 0, 1.2)
+    assert km_from(towns(0.9), 0, 0) < 1
 
 
 def test_with_10000_components_no_city_beats_the_point_found():

@@ -1,9 +1,16 @@
 import json
 
+import tensorflow as tf
+
 import geoglot
 from geoglot.pipeline.training.batches import Batcher
+from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.start import new_model
 from tests.tiny import TINY
+
+
+def learner(model):
+    return Learner(model, tf.distribute.get_strategy(), "float32")
 
 
 def test_a_missing_label_or_a_continent_wide_box_has_no_weight(tmp_path):
@@ -24,7 +31,9 @@ def test_a_missing_label_or_a_continent_wide_box_has_no_weight(tmp_path):
     (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, posts)))
     dataset = geoglot.prepare(tmp_path / "posts.jsonl", tmp_path / "dataset", validation_share=0)
     model = new_model("unicodecnn-small", TINY["unicodecnn-small"], dataset, seed=0)
-    ((rows, _, weights),) = Batcher(model, dataset, 4).one_pass("train", 4).as_numpy_iterator()
+    ((rows, _, weights),) = (
+        Batcher(learner(model), dataset, 4).one_pass("train", 4).as_numpy_iterator()
+    )
     order = (rows != 0).sum(axis=1).argsort()
     assert {name: each[order].tolist() for name, each in weights.items()} == {
         "location": [1, 0, 1, 0],
@@ -35,7 +44,7 @@ def test_a_missing_label_or_a_continent_wide_box_has_no_weight(tmp_path):
 
 def test_each_pass_has_every_post_in_a_new_order_and_a_seed_repeats(dataset):
     model = new_model("lang", {"components": 4}, dataset, seed=0)
-    batches = Batcher(model, dataset, dataset.posts("train")).endless(seed=0).take(2)
+    batches = Batcher(learner(model), dataset, dataset.posts("train")).endless(seed=0).take(2)
     first, second, again, _ = (
         targets["location"][:, 0].tolist()
         for _ in range(2)

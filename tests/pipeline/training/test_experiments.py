@@ -85,15 +85,21 @@ def test_training_goes_on_in_a_new_region(model, new_region, tmp_path):
     answer = locator.locate("Oulussa sataa")
     assert (answer.country, answer.language) == ("FI", "fi")
     assert distance_km(answer.lat, answer.lon, 65.01, 25.47) < 20
+    assert "JP" in locator.countries("大阪に着いた", top=2)
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"channels": 8}, "channels cannot change"), ({"architecture": "lang"}, "cannot become")],
+    [({"words": False}, "words cannot change"), ({"architecture": "lang"}, "cannot become")],
 )
 def test_a_trained_model_keeps_its_shape(model, new_region, tmp_path, options, message):
     with pytest.raises(GeoglotError, match=message):
         geoglot.train(new_region, tmp_path / "m", start_from=model, **options)
+
+
+def test_posts_that_the_model_has_counted_are_not_counted_again(model, dataset, tmp_path):
+    with pytest.raises(GeoglotError, match="already learned from most"):
+        geoglot.train(dataset, tmp_path / "m", start_from=model)
 
 
 def test_the_documented_new_head_learns_a_new_task(locator):

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 import geoglot
 from geoglot import GeoglotError
 from geoglot.earth.sphere import distance_km
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.training.batches import Batcher
+from geoglot.pipeline.training.learner import Learner
 from tests.tiny import TINY
 
 SMALL = {"architecture": "unicodecnn-small", **TINY["unicodecnn-small"]}
@@ -96,7 +98,8 @@ def test_training_stops_early_on_noise(tmp_path):
     losses = model.manifest.training["history"]["val_loss"]
     assert len(losses) <= np.argmin(losses) + 3 < 100
     model.network.compile(loss=model.network.multitask_losses())
-    held_out = Batcher(model, dataset, 64).one_pass("validation", dataset.posts("validation"))
+    learner = Learner(model, tf.distribute.get_strategy(), "float32")
+    held_out = Batcher(learner, dataset, 64).one_pass("validation", dataset.posts("validation"))
     assert model.network.evaluate(held_out, verbose=0) == pytest.approx(losses[-3], abs=1e-4)
 
 
