@@ -1,0 +1,1 @@
+"""Answers and evaluations made visible: maps, the HTML report and the local page."""
