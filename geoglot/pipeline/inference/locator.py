@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from geoglot.errors import GeoglotError
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.pipeline.inference.authors import AuthorPredictor, Writings
+from geoglot.pipeline.inference.explain import Word, explain
 from geoglot.pipeline.inference.mixture import Mixture
 from geoglot.pipeline.inference.predictor import Fields, Predictor
 from geoglot.pipeline.inference.strings import Languages, chunks_of, encoded, strings, text_chunks
@@ -109,6 +110,10 @@ class Locator:
         logs = self.log_probabilities([text], [language]).get("country", np.zeros((1, 0)))[0]
         names = self.model.manifest.layout.countries
         return {names[at]: round(float(np.exp(logs[at])), 4) for at in np.argsort(-logs)[:top]}
+
+    def explain(self, text: str, language: str | None = None) -> list[Word]:
+        """For each word, what leaving it out does to the answer."""
+        return explain(self, text, language)
 
     def log_probabilities(
         self, texts: Iterable[str], languages: Languages = None
