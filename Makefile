@@ -3,15 +3,21 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install demo test lint
+.PHONY: install demo test browser lint
 
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
 	$(BIN)/geoglot demo
 
-test: $(INSTALLED)
+test: $(INSTALLED) browser
 	$(BIN)/pytest
+
+# The page and the report are tested in Chromium. As root on Debian, as in CI, this installs it.
+# Elsewhere those tests use the Chromium or Chrome that they find, and are skipped without one.
+browser:
+	@if ! command -v chromium >/dev/null && [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; \
+	then apt-get update -qq && apt-get install -qq --no-install-recommends chromium; fi
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -21,5 +27,5 @@ lint: $(INSTALLED)
 # pip compiles bytecode as it installs. Without that, importing TensorFlow takes three times as long.
 $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev,serve]"
 	touch $@

@@ -20,6 +20,7 @@ COMMANDS = (
     "locate",
     "export",
     "inspect",
+    "serve",
     "demo",
 )
 
