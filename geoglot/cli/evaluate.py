@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
 from geoglot.cli.options import add_by_author, add_model, load_locator
+from geoglot.reports.files import check_target, write_file
 
 if TYPE_CHECKING:
     from geoglot.pipeline.evaluation.evaluate import Evaluation
@@ -23,9 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cities", metavar="FILE", help="also score the choice among these (name, lat, lon)"
     )
+    parser.add_argument("--report", metavar="FILE.html", help="also write charts, a map and tables")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing FILE.html")
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.report is not None:
+        check_target(args.report, ".html", args.overwrite)
     result = geoglot.evaluate(
         args.inputs,
         load_locator(args),
@@ -34,6 +39,11 @@ def run(args: argparse.Namespace) -> None:
         cities=args.cities,
     )
     print(json.dumps(result.as_dict(), indent=2) if args.json else as_table(result))
+    if args.report is not None:
+        from geoglot.reports.evaluation import report_html
+
+        html = report_html(result, model=args.model, inputs=args.inputs)
+        write_file(args.report, ".html", html.encode(), args.overwrite)
 
 
 def as_table(result: "Evaluation") -> str:
