@@ -137,6 +137,13 @@ def test_a_withheld_point_leaves_the_density():
     assert not drawn.has(ACCENT, ZURICH)
 
 
+def test_a_notebook_gets_the_map_with_its_density(locator):
+    text = "Grüße aus Berlin"
+    prediction = locator.locate(text)
+    assert prediction._repr_png_() == density_png(locator.mixture(text), prediction)
+    assert prediction._repr_png_() != density_png(None, prediction)
+
+
 def test_no_density_and_a_vast_radius_show_the_whole_world():
     assert answer_view(None, prediction_at(MADRID, 20015)) == WHOLE_WORLD
 

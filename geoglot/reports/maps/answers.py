@@ -15,7 +15,7 @@ from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.earth.sphere import to_vectors
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.inference.mixture import Mixture
-from geoglot.prediction import LEVEL, Prediction
+from geoglot.prediction import Prediction
 from geoglot.reports.maps.basemap import Basemap
 from geoglot.reports.maps.density import Density
 from geoglot.reports.maps.lettering import GREY, lettering
@@ -39,13 +39,13 @@ class Panel(NamedTuple):
     mixture: Mixture | None
     prediction: Prediction
     text: str | None = None
-    level: float = LEVEL
+    level: float | None = None
 
 
 def density_png(
-    mixture: Mixture | None, prediction: Prediction, level: float = LEVEL, dpi: int = 110
+    mixture: Mixture | None, prediction: Prediction, level: float | None = None, dpi: int = 110
 ) -> bytes:
-    """One answer's map, with no title. `level` is the radius's. The size suits a notebook."""
+    """One answer's map, with no title. The legend states the radius's `level` if it is given."""
     return panels_png([Panel(mixture, prediction, level=level)], dpi)
 
 
@@ -97,7 +97,9 @@ def _draw(axes: Axes, panel: Panel) -> None:
     if isinstance(view, Region):
         basemap.name_cities(5 if density else 10)
     basemap.credit()
-    _draw_legend(axes, f"within {km(prediction.radius_km)}, {how_often(level)}", bool(density))
+    radius = km(prediction.radius_km)
+    label = f"radius: {radius}" if level is None else f"within {radius}, {how_often(level)}"
+    _draw_legend(axes, label, has_density=density is not None)
     if text is not None:
         _draw_title(axes, text, prediction)
 
