@@ -149,7 +149,7 @@ def test_no_density_and_a_vast_radius_show_the_whole_world():
 
 
 def test_a_title_stays_text_and_fits_in_any_script(caplog):
-    texts = [r"$\frac{$ for $5", "大阪 नमस्ते ሰላም ᚠ 🌍 \x1b\0\ud83d", "W" * 500]
+    texts = [r"$\frac{$ for $5", "大阪 नमस्ते ሰላም ᚠ a\u0e31 🌍 \x1b\0\ud83d", "W" * 500]
     with caplog.at_level(logging.WARNING):
         figure = panels_figure([Panel(None, prediction_at(BERN, 50), text) for text in texts])
         figure.savefig(io.BytesIO(), dpi=30)

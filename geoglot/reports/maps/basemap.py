@@ -88,7 +88,8 @@ class Basemap:
                     self._taken.append(box)
                     self._named.append((x, y))
                     self.axes.plot(x, y, "o", color=_CITY, ms=2.8, mec="white", mew=0.4, zorder=5)
-                    words = lettering(name, 7, _CITY) | {"ha": align, "va": "center"}
+                    words = lettering(name, 7, _CITY)
+                    words.update(ha=align, va="center")
                     self.axes.text(
                         x + side * 0.005 * unit, y, **words, path_effects=_HALO, zorder=5
                     )
