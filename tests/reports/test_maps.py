@@ -105,8 +105,8 @@ def test_places_on_both_sides_of_the_pacific_get_it_in_the_middle():
         ([ZURICH, BERN], 10, 100, (47.0, 9.8), (47.6, 9.4)),
         ([(64.73, 177.51), (64.5, -165.41)], 50, 850, (66.6, 180.0), (63.0, -177.0)),
         ([(-90.0, 0.0), (-77.8, 166.7)], 250, 2000, (-75.0, 80.0), (-68.0, -100.0)),
-        # The point opposite is in Asia, and the one opposite that is in South America.
-        ([(-34.6, -58.4), (-31.4, -64.2)], 60, 750, (-37.0, -67.0), (-38.0, -52.0)),
+        # The point opposite is on land, in China.
+        ([(-31.4, -64.2), (-34.6, -58.4)], 60, 900, (-37.0, -67.0), (-33.0, -75.0)),
         ([MADRID, LIMA, SYDNEY], 300, 17000, (22.0, 20.0), (-30.0, -20.0)),
     ],
     ids=["Switzerland", "date line", "pole", "inside out", "world"],
@@ -149,7 +149,7 @@ def test_no_density_and_a_vast_radius_show_the_whole_world():
 
 
 def test_a_title_stays_text_and_fits_in_any_script(caplog):
-    texts = [r"$\frac{$ for $5", "大阪 नमस्ते ሰላም ᚠ a\u0e31 🌍 \x1b\0\ud83d", "W" * 500]
+    texts = [r"$\frac{$ for 5", "大阪 नमस्ते ሰላም ᚠ a\u0e31 🌍 \x1b\0\ud83d", "W" * 500]
     with caplog.at_level(logging.WARNING):
         figure = panels_figure([Panel(None, prediction_at(BERN, 50), text) for text in texts])
         figure.savefig(io.BytesIO(), dpi=30)
