@@ -27,5 +27,5 @@ lint: $(INSTALLED)
 # pip compiles bytecode as it installs. Without that, importing TensorFlow takes three times as long.
 $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev,serve]"
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev]"
 	touch $@

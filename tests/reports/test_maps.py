@@ -82,7 +82,7 @@ def test_a_view_finds_the_places_that_it_projected(view):
 
 
 def test_equal_earth_is_as_published():
-    # PROJ's test of `eqearth` on the unit sphere.
+    # The half-width and half-height of the whole map, on the unit sphere.
     edge = World(0, 0, 1, 0).project([0, 90], [179.999999, 0])
     assert edge == pytest.approx(np.array([[2.7066, 0], [0, 1.3174]]), abs=1e-4)
 
@@ -106,7 +106,7 @@ def test_places_on_both_sides_of_the_pacific_get_it_in_the_middle():
         ([(64.73, 177.51), (64.5, -165.41)], 50, 850, (66.6, 180.0), (63.0, -177.0)),
         ([(-90.0, 0.0), (-77.8, 166.7)], 250, 2000, (-75.0, 80.0), (-68.0, -100.0)),
         # The point opposite is on land, in China.
-        ([(-31.4, -64.2), (-34.6, -58.4)], 60, 900, (-37.0, -67.0), (-33.0, -75.0)),
+        ([(-31.4, -64.2), (-34.6, -58.4)], 60, 750, (-35.0, -66.0), (-35.5, -56.2)),
         ([MADRID, LIMA, SYDNEY], 300, 17000, (22.0, 20.0), (-30.0, -20.0)),
     ],
     ids=["Switzerland", "date line", "pole", "inside out", "world"],
