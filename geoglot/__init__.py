@@ -1,6 +1,6 @@
 """Where a short text was written, from the text alone.
 
-    locator = geoglot.load("model")
+    locator = geoglot.load()
     locator.locate("No me habléis")
 
 Importing this package is quick. TensorFlow and Beam load when a name that needs them is first used.

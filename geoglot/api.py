@@ -34,7 +34,7 @@ def train(
     """Trains on a dataset, or on post files, which it prepares first. Returns the model folder.
 
     Args:
-        start_from: A trained model to go on from. It keeps its architecture.
+        start_from: A trained model to go on from, or "world". It keeps its architecture.
         trials: Search this many random learning rates and L1 and L2 strengths; keep the best.
         online: Make one pass, and score each batch before learning from it.
         precision: `float32`, `bfloat16`, or `auto` for bfloat16 where it is faster.

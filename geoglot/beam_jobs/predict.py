@@ -66,7 +66,7 @@ def predict_sharded(
     After a failure or a kill, the same call keeps what was finished and does the rest.
 
     Args:
-        model: A folder that every worker can read.
+        model: A folder that every worker can read, or None for the bundled model.
         task_bytes: About how much of the input, as stored, goes into one shard.
         beam_arguments: Beam's pipeline options, such as `["--runner=DataflowRunner", ...]`.
         loading: The keywords of `geoglot.load`, such as `optimize`.

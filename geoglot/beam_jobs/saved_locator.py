@@ -11,8 +11,8 @@ from typing import Any
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.folders import MANIFEST
 from geoglot.pipeline.inference.locator import Locator, load
-from geoglot.pipeline.model import ModelManifest
-from geoglot.pipeline.staging import StrPath, entries, folder_path, gfile
+from geoglot.pipeline.model import WORLD_FOLDER, ModelManifest, model_folder
+from geoglot.pipeline.staging import StrPath, entries, gfile
 from geoglot.posts.archives import file_blocks
 
 _loading = threading.Lock()
@@ -20,6 +20,8 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class SavedLocator:
+    """`folder` is None for the bundled model, which each worker has in its own installation."""
+
     folder: str | None
     version: str
     loading: tuple[tuple[str, Any], ...]
@@ -27,10 +29,10 @@ class SavedLocator:
     @classmethod
     def at(cls, model: StrPath | None, loading: dict[str, Any]) -> "SavedLocator":
         keywords = tuple(sorted(loading.items()))
-        if model is None:  # which `load` decides on
-            return cls(None, "", keywords)
-        folder = folder_path(model)
+        folder = model_folder(model)
         ModelManifest.load(folder)
+        if folder == WORLD_FOLDER:
+            return cls(None, _version(folder), keywords)
         folder = folder if "://" in folder else os.path.abspath(folder)
         return cls(folder, _version(folder), keywords)
 
@@ -43,8 +45,12 @@ class SavedLocator:
 @lru_cache(maxsize=1)
 def _load(saved: SavedLocator) -> Locator:
     locator = load(saved.folder, **dict(saved.loading))
-    if saved.folder and _version(saved.folder) != saved.version:
-        raise GeoglotError(f"{saved.folder} changed while the job ran; run it again")
+    if _version(model_folder(saved.folder)) != saved.version:
+        raise GeoglotError(
+            f"{saved.folder} changed while the job ran; run it again"
+            if saved.folder
+            else "a worker has another world model; give the workers this version of geoglot"
+        )
     return locator
 
 

@@ -7,7 +7,11 @@ from geoglot.cli.options import add_estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder that `geoglot train` wrote")
+    parser.add_argument(
+        "model",
+        metavar="MODEL",
+        help="a folder that `geoglot train` wrote, or world for the bundled model",
+    )
     parser.add_argument(
         "--out", required=True, metavar="DIR", help="gets the next numbered version"
     )

@@ -49,7 +49,9 @@ def add_precision(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help="a folder that `geoglot train` wrote")
+    parser.add_argument(
+        "--model", help="a folder that `geoglot train` wrote (default: the bundled world model)"
+    )
     add_estimate(parser)
     parser.add_argument(
         "--max-radius-km",

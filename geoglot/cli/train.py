@@ -30,7 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="change a setting of the architecture, such as centres=cities; may be repeated",
     )
     parser.add_argument(
-        "--from", dest="start_from", metavar="MODEL", help="a trained model to go on from"
+        "--from",
+        dest="start_from",
+        metavar="MODEL",
+        help="a trained model to go on from, or world for the bundled one",
     )
     parser.add_argument(
         "--online", action="store_true", help="one pass; score each batch before learning from it"

@@ -4,6 +4,7 @@ import dataclasses
 import os
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,7 +18,11 @@ from geoglot.models.registry import configure
 from geoglot.pipeline.data.authors import KnownAuthors
 from geoglot.pipeline.folders import Manifest, read_arrays, reading, write_arrays
 from geoglot.pipeline.front_ends import FrontEnd, front_end_of
+from geoglot.pipeline.progress import log
 from geoglot.pipeline.staging import StrPath, folder_path, gfile
+
+WORLD = "world"
+WORLD_FOLDER = str(Path(__file__).parents[1] / WORLD)
 
 _WEIGHTS = "network.weights.h5"
 _FRONT_END = "front-end.npz"
@@ -109,8 +114,8 @@ class Model:
         self.with_manifest(has_author_model=bool(self.author_model)).manifest.write(folder)
 
     @classmethod
-    def load(cls, folder: StrPath, precision: str = "float32") -> "Model":
-        folder = folder_path(folder)
+    def load(cls, model: StrPath | None, precision: str = "float32") -> "Model":
+        folder = model_folder(model)
         manifest = ModelManifest.load(folder)
         architecture = configure(manifest.architecture, manifest.settings)
         with computing_in(precision):
@@ -129,6 +134,20 @@ class Model:
         if manifest.has_author_model:
             author_model = cls.load(os.path.join(folder, _AUTHOR_MODEL), precision)
         return cls(manifest, architecture, front_end, network, gazetteer, authors, author_model)
+
+
+def model_folder(model: StrPath | None) -> str:
+    """The bundled model's folder for None, and for "world" unless the user's model is there.
+
+    A `Path`, or "./world", is always a path.
+    """
+    if model is None:
+        return WORLD_FOLDER
+    if model != WORLD or ModelManifest.describes(WORLD):
+        return folder_path(model)
+    if os.path.exists(WORLD):
+        log.info(f"./{WORLD} is not a finished model, so {WORLD} means the bundled one.")
+    return WORLD_FOLDER
 
 
 def _stored_weights(folder: str, mode: str) -> Any:

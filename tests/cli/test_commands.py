@@ -87,7 +87,7 @@ def test_evaluate_prints_json_or_a_table(model, unseen_tweets, capsys):
         ("prepare missing.jsonl --out d", "missing.jsonl does not exist"),
         ("train missing.jsonl --out m --set rowz=3", "no setting 'rowz'"),
         ("locate hello --model .", "not a geoglot model"),
-        ("locate hello", "no model given"),
+        ("locate hello --model ./world", "it does not exist"),
         ("train posts.csv --out nowhere://model", "nowhere"),
         ("export . --out serving", "not a geoglot model"),
     ],

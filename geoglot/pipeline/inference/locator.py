@@ -205,7 +205,7 @@ def load(
     max_radius_km: float | None = None,
     precision: str = "float32",
 ) -> Locator:
-    """Opens a model folder.
+    """Opens a model folder or, with none, the bundled world model.
 
     Args:
         optimize: Which point to take from the density: the one for the lowest `median` error, for
@@ -215,8 +215,6 @@ def load(
         precision: `bfloat16`, or `auto` for that where it is native, is faster. Its rounding moves
             some predictions, and depends on which texts share a batch.
     """
-    if model is None:
-        raise GeoglotError("no model given; name a folder from `geoglot train` with --model")
     return Locator(Model.load(model, precision), optimize, level, max_radius_km)
 
 
