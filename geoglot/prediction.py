@@ -58,7 +58,7 @@ FIELDS = tuple(field.name for field in fields(Prediction))
 
 @dataclass(frozen=True, slots=True)
 class Area:
-    """A disc, the city nearest to its centre, and the chance that a text is from within it."""
+    """A disc, its largest city or else the nearest, and the chance that a text is from in it."""
 
     lat: float
     lon: float

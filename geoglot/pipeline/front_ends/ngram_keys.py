@@ -43,7 +43,7 @@ class NgramKeys:
     """Maps strings `[batch]` to keys, and to the text that each key is from, in rising order.
 
     N-grams are of the lower-case text as written, in which ł, ø and each emoji keep their identity.
-    Words are transliterated, so `Ниш`, `Niš` and `nis` are one. A mention is only a whole token.
+    Words are transliterated, so `Бар`, `Bár` and `bar` are one. A mention is only a whole token.
     """
 
     def __init__(self, characters: NDArray[np.int64], longest_ngram: int, words: bool) -> None:

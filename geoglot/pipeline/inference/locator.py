@@ -9,11 +9,13 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.errors import GeoglotError
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.pipeline.inference.authors import AuthorPredictor, Writings
 from geoglot.pipeline.inference.explain import Word, explain
 from geoglot.pipeline.inference.mixture import Mixture
+from geoglot.pipeline.inference.overlap import overlapped
 from geoglot.pipeline.inference.predictor import Fields, Predictor
 from geoglot.pipeline.inference.strings import Languages, chunks_of, encoded, strings, text_chunks
 from geoglot.pipeline.inference.transfer import FeatureLayer
@@ -30,6 +32,7 @@ Columns = dict[str, list[Any]]
 
 _AUTHORS_AT_ONCE = 1024
 _DECIMALS = {"lat": 4, "lon": 4, "radius_km": 1, "country_probability": 4}
+_SPREADS_IN_AN_AREA = 2  # in a smaller disc, even a sure answer has little of its mass
 _AREAS_IN_A_WINDOW = 8  # across; on world tweets that makes an area about 100 km in radius
 
 
@@ -79,9 +82,12 @@ class Locator:
 
     def locate_posts(self, posts: Iterable[Post]) -> Iterator[tuple[list[Post], Columns]]:
         """Streams chunks of posts, each with the fields of its predictions as columns."""
-        for chunk in chunks_of(posts):
-            texts, languages = [post.text for post in chunk], [post.language for post in chunk]
-            yield chunk, self._columns(self.predictor.predict(strings(texts), strings(languages)))
+
+        def inputs(chunk: list[Post]) -> tuple[tf.Tensor, tf.Tensor]:
+            return strings([p.text for p in chunk]), strings([p.language for p in chunk])
+
+        for chunk, fields in overlapped(self.predictor.predict, chunks_of(posts), inputs):
+            yield chunk, self._columns(fields)
 
     def locate_authors(self, posts: Iterable[Post]) -> Iterator[tuple[list[Post], Columns]]:
         """Like `locate_posts`, with a post for each author that has their name and true place."""
@@ -96,14 +102,20 @@ class Locator:
     ) -> list[Area]:
         """The likeliest discs that do not overlap. By default their size suits the model's data."""
         if radius_km is None:
-            radius_km = float(f"{self.predictor.calibration.near_km / _AREAS_IN_A_WINDOW:.1g}")
+            spread_km = EARTH_RADIUS_KM / np.sqrt(np.median(self._components[1]))
+            window_km = self.predictor.calibration.near_km / _AREAS_IN_A_WINDOW
+            radius_km = float(f"{max(window_km, _SPREADS_IN_AN_AREA * spread_km):.1g}")
         if not radius_km > 0 or top < 1:
             raise GeoglotError(f"top and radius_km must be above 0, not {top} and {radius_km}")
         discs = islice(self.mixture(text, language).discs(radius_km), top)
         centres, masses = zip(*discs, strict=True)
         named = _as_lists(self.predictor.place_names(tf.constant(np.stack(centres), tf.float32)))
-        rows = zip(named["lat"], named["lon"], named["place"], masses, strict=True)
-        return [Area(lat, lon, radius_km, place, round(mass, 4)) for lat, lon, place, mass in rows]
+        largest = [self.model.gazetteer.largest_within(centre, radius_km) for centre in centres]
+        rows = zip(named["lat"], named["lon"], largest, named["place"], masses, strict=True)
+        return [
+            Area(lat, lon, radius_km, city or nearest, round(mass, 4))
+            for lat, lon, city, nearest, mass in rows
+        ]
 
     def countries(self, text: str, top: int = 5, language: str | None = None) -> dict[str, float]:
         """The likeliest countries and their probabilities; none if the model knows no countries."""

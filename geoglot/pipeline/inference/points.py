@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import component_area, squared_chords
+from geoglot.pipeline.inference.local_product import LocalProduct
 from geoglot.prediction import Rule
 
 _MOST_STARTS = 1024
@@ -46,12 +47,14 @@ class PointRule(ABC):
     """
 
     def __init__(self, directions: tf.Tensor, concentrations: tf.Tensor, starts: tf.Tensor) -> None:
-        self.directions, self.variances, self.starts = directions, 1 / concentrations, starts
-        self.start_gains = tf.transpose(self._gains(squared_chords(starts, directions)))
+        self.directions, self.variances = directions, 1 / concentrations
+        gains = tf.transpose(self._gains(squared_chords(starts, directions)))
+        self.totals = LocalProduct(gains, starts)
+        self.starts = tf.gather(starts, self.totals.order)
 
     def __call__(self, weights: tf.Tensor) -> tf.Tensor:
         """Mixture weights `[batch, components]` to unit vectors `[batch, 3]`."""
-        totals = weights @ self.start_gains
+        totals = self.totals(weights)
         point = tf.gather(self.starts, tf.argmax(totals, axis=-1))
         return self._improved(point, tf.reduce_max(totals, axis=-1), weights)
 

@@ -14,7 +14,9 @@ from geoglot.pipeline.model import Calibration, Model
 from geoglot.prediction import LEVEL, LEVELS, RULES, Rule
 
 STRINGS = tf.TensorSpec([None], tf.string)
-_BATCH = 512
+# A batch is about 350 tweets, whose arrays stay in the processor's cache, or fewer longer texts.
+_BATCH_BYTES = 48_000
+_BYTES_A_TEXT = 64  # what a text costs beyond its length
 _LEAST_RADIUS_KM = 0.1
 
 Fields = dict[str, tf.Tensor]
@@ -99,25 +101,29 @@ class Predictor:
 
     def _over_batches(self, function: Callable[[tf.Tensor], Fields]) -> GraphFunction:
         """Runs `function` on batches of like length, and returns its results in input order."""
-        one_batch = tf.function(function, autograph=False).get_concrete_function(
-            tf.TensorSpec([None, None], tf.int64)
-        )
+        front_end = self.model.front_end
+
+        @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
+        def on_a_batch(text: tf.Tensor, language: tf.Tensor) -> Fields:
+            return function(front_end.pad(front_end(text, language)))
+
+        one_batch = on_a_batch.get_concrete_function()
 
         @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
         def run(text: tf.Tensor, language: tf.Tensor) -> Fields:
-            front_end = self.model.front_end
             # Some kernels refuse an empty batch, so that gets one empty text, dropped at the end.
             size = tf.size(text)
             filler = [[0, tf.cast(size == 0, tf.int32)]]
-            sequences = front_end(
-                *(tf.pad(x, filler, constant_values="") for x in (text, language))
-            )
-            order = tf.argsort(sequences.row_lengths(), stable=True)
-            batches = -(-tf.size(order) // _BATCH)
+            text, language = (tf.pad(x, filler, constant_values="") for x in (text, language))
+            costs = tf.cast(tf.strings.length(text), tf.int64) + _BYTES_A_TEXT
+            order = tf.argsort(costs, stable=True)
+            before = tf.cumsum(tf.gather(costs, order), exclusive=True)
+            sizes = tf.unique_with_counts(before // _BATCH_BYTES).count
+            starts, batches = tf.cumsum(sizes, exclusive=True), tf.size(sizes)
 
             def step(number: tf.Tensor, results: dict) -> tuple[tf.Tensor, dict]:
-                chosen = order[number * _BATCH : (number + 1) * _BATCH]
-                fields = one_batch(front_end.pad(tf.gather(sequences, chosen)))
+                chosen = order[starts[number] : starts[number] + sizes[number]]
+                fields = one_batch(tf.gather(text, chosen), tf.gather(language, chosen))
                 return number + 1, {key: results[key].write(number, fields[key]) for key in fields}
 
             empty = {

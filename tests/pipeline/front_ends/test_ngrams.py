@@ -49,7 +49,7 @@ def test_texts_share_as_many_keys_as_they_share_ngrams(keys, texts):
 
 def test_a_word_is_one_in_any_script_or_case(keys):
     cyrillic, latin, bare, other = keys(
-        "Нови Ниш!", "novi Niš", "#NOVI nis", "nis novi", kinds=(WORD, WORD_PAIR)
+        "Стари Бар!", "stari Bár", "#STARI bar", "bar stari", kinds=(WORD, WORD_PAIR)
     )
     assert cyrillic == latin == bare != other
     assert len(latin) == 3

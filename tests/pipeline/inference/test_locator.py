@@ -73,7 +73,7 @@ def test_top_places_are_apart_and_have_the_mass_that_samples_show(locator):
         assert area.probability == pytest.approx(inside.mean(), abs=0.015)
         assert area.probability >= after.probability
         assert distance_km(area.lat, area.lon, after.lat, after.lon) >= 300
-    assert locator.places("Grüße aus Berlin")[0].place in {"Berlin", "Mitte"}
+    assert locator.places("Grüße aus Berlin")[0].place == "Berlin"
 
 
 def test_top_countries_start_with_the_predictions(locator):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from geoglot.earth.cities import cities
-from geoglot.earth.gazetteer import build_gazetteer
+from geoglot.earth.gazetteer import build_gazetteer, whole_cities
 from geoglot.earth.sphere import distance_km, to_degrees, to_vectors
 from geoglot.models.centres import city_centres
 from geoglot.models.distribution import mixture_distribution
+from geoglot.pipeline.inference.local_product import LocalProduct
 from geoglot.pipeline.inference.place_names import PlaceNames
 from geoglot.pipeline.inference.points import point_rule, radius_km, spread_out
 from geoglot.prediction import RULES
@@ -92,13 +92,28 @@ def test_the_radius_is_near_the_90th_percentile_of_samples(components):
 
 def test_the_place_is_the_nearest_city_anywhere():
     chance = np.random.default_rng(0)
-    towns = to_vectors([city.lat for city in cities()], [city.lon for city in cities()])
+    towns = to_vectors([city.lat for city in whole_cities()], [city.lon for city in whole_cities()])
     inhabited = towns[chance.integers(len(towns), size=300)] + chance.normal(0, 0.003, (300, 3))
     edges = to_vectors([90, -90, -17, -17], [0, 0, 180, -180])
     points = to_vectors(
         *to_degrees(np.concatenate([chance.normal(size=(300, 3)), inhabited, edges]))
     )
     found = PlaceNames(build_gazetteer())(tf.constant(points, tf.float32))
-    expected = [cities()[nearest].name for nearest in np.argmax(points @ towns.T, axis=1)]
+    expected = [whole_cities()[nearest].name for nearest in np.argmax(points @ towns.T, axis=1)]
     assert [name.decode() for name in found["place"].numpy()] == expected
     assert km_from(points, found["lat"], found["lon"]).max() < 0.01
+
+
+def test_a_district_is_named_by_its_city_and_a_neighbour_by_itself():
+    mitte, potsdam = (52.52, 13.405), (52.399, 13.066)
+    points = tf.constant(to_vectors(*zip(mitte, potsdam, strict=True)), tf.float32)
+    assert list(PlaceNames(build_gazetteer())(points)["place"].numpy()) == [b"Berlin", b"Potsdam"]
+
+
+def test_the_product_by_regions_is_the_plain_product():
+    places = city_centres(1000).directions.astype(np.float32)
+    matrix = np.exp(300 * (places[:700] @ places.T - 1))
+    weights = np.random.default_rng(0).dirichlet(np.full(700, 0.05), 20).astype(np.float32)
+    product = LocalProduct(tf.constant(matrix), tf.constant(places))
+    assert len(product.blocks) > 1
+    np.testing.assert_allclose(product(weights), (weights @ matrix)[:, product.order], atol=1e-3)

@@ -1,0 +1,31 @@
+"""Lets Python read and write while TensorFlow, which needs no interpreter lock, computes."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD = 2
+
+
+def overlapped(
+    function: Callable[..., Result],
+    items: Iterable[Item],
+    arguments: Callable[[Item], Sequence[object]],
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with `function(*arguments(item))`, in order. Only `function` leaves this thread."""
+    waiting: deque[tuple[Item, Future[Result]]] = deque()
+    threads = ThreadPoolExecutor(_AHEAD)
+    try:
+        for item in items:
+            waiting.append((item, threads.submit(function, *arguments(item))))
+            if len(waiting) > _AHEAD:
+                done, future = waiting.popleft()
+                yield done, future.result()
+        for done, future in waiting:
+            yield done, future.result()
+    finally:
+        threads.shutdown(cancel_futures=True)
