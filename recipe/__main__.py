@@ -1,6 +1,6 @@
 """Builds the world model: python -m recipe DATA --work DIR --out MODEL
 
-DIR gets the corpus, `held-out.jsonl`, the datasets and the logs, in place of an earlier run's.
+DIR gets the corpus, the held-out tweets, the datasets and the logs, in place of an earlier run's.
 """
 
 import argparse
@@ -14,7 +14,8 @@ from recipe.corpus import build_corpus
 from recipe.phrases import DEBIAN_CLDR
 from recipe.shares import Shares
 
-EPOCHS = 1
+SETTINGS = {"epochs": 1, "trust_units": 32}
+_TRIAL_SHARES = Shares(held_out_other_years=0.3)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -26,7 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--cldr", type=Path, default=DEBIAN_CLDR, help="CLDR's common folder")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--trial", action="store_true", help="never count the held-out tweets, to tune on them"
+        "--trial",
+        action="store_true",
+        help="never count the held-out tweets, and hold out some of other years, to tune on them",
     )
     args = parser.parse_args(arguments)
     set_up_logging(verbose=False)
@@ -44,17 +47,21 @@ def _build(args: argparse.Namespace) -> None:
     from recipe.training import WorldRun
 
     ModelManifest.replaceable(args.out, args.overwrite)
-    corpus = build_corpus(args.data, args.cldr, Shares(), args.seed)
-    parts, votes, held_out = corpus.write(args.work)
-    dataset = prepare_dataset(parts, held_out, args.work / "dataset")
+    shares, work = _TRIAL_SHARES if args.trial else Shares(), args.work
+    corpus = build_corpus(args.data, args.cldr, shares, args.seed)
+    corpus.write(work)
+    dataset = prepare_dataset(work / "parts", work / "held-out/tweets.jsonl", work / "dataset")
     run = WorldRun(
         DEFAULT_ARCHITECTURE,
-        {"epochs": EPOCHS, "count_validation": not args.trial},
+        SETTINGS | {"count_validation": not args.trial},
         seed=args.seed,
         corpus=corpus,
-        votes=geoglot.prepare(votes, args.work / "votes", validation_share=0, overwrite=True),
+        votes={
+            file.stem: geoglot.prepare(file, file.with_suffix(""), validation_share=0)
+            for file in sorted(work.glob("votes/*.jsonl"))
+        },
     )
-    model = run.model(dataset, args.work / "logs")
+    model = run.model(dataset, work / "logs")
     with ModelManifest.staged(args.out, args.overwrite) as folder:
         model.save(folder)
 

@@ -10,44 +10,49 @@ from geoglot.pipeline.progress import log
 from geoglot.posts import Post
 from recipe import post_files
 from recipe.extras import Extras
+from recipe.hours import round_the_clock
 from recipe.lexicon import Lexicon
 from recipe.name_posts import Carriers, name_posts, name_votes, unambiguous
-from recipe.phrases import phrase_posts
+from recipe.phrases import garbled, phrase_posts
 from recipe.place_names import place_names
 from recipe.shares import Shares
+from recipe.subdivisions import subdivision_names
 from recipe.tweets import hold_out, mention_share, with_mentions
+
+
+_OTHER_YEARS = "geotagged-tweets"
+_NEWS = "news-varieties"
 
 
 @dataclass(frozen=True)
 class Corpus:
     """
     Attributes:
-        parts: `tweets`, `phrases`, `names`, and one for each extra source.
-        name_votes: Counted into the table, and not fitted to.
+        parts: What is fitted to: `tweets`, `phrases`, `names`, and one for each extra source.
+            A post that has an author is also counted into the table.
+        votes: What is only counted: `phrases` and `names`.
+        held_out: Tweets of the same hour, and in a trial `other-years`.
     """
 
     parts: dict[str, list[Post]]
-    name_votes: list[Post]
-    held_out: list[Post]
+    votes: dict[str, list[Post]]
+    held_out: dict[str, list[Post]]
 
     @property
     def extras(self) -> list[Post]:
         others = ("tweets", "phrases", "names")
         return [post for name, posts in self.parts.items() if name not in others for post in posts]
 
-    def write(self, work: Path) -> tuple[Path, Path, Path]:
-        """Returns the folder of the parts, and the files of the names' votes and held-out tweets."""
-        folder, votes, held_out = work / "corpus", work / "votes.jsonl", work / "held-out.jsonl"
-        # A part left by another run would be trained on.
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        for name, posts in self.parts.items():
-            post_files.write(folder / f"{name}.jsonl", posts)
-            log.info(f"{len(posts):>9,} {name}")
-        post_files.write(votes, self.name_votes)
-        post_files.write(held_out, self.held_out)
-        log.info(f"{len(self.name_votes):>9,} votes for names; {len(self.held_out):,} held out")
-        return folder, votes, held_out
+    def write(self, work: Path) -> None:
+        """A file for each entry, in the folders `parts`, `votes` and `held-out`."""
+        for kind, files in vars(self).items():
+            folder = work / kind.replace("_", "-")
+            # A part left by another run would be trained on.
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            for name, posts in files.items():
+                post_files.write(folder / f"{name}.jsonl", posts)
+                log.info(f"{len(posts):>9,} {folder.name}/{name}")
 
 
 def build_corpus(data: Path, cldr: Path, shares: Shares, seed: int) -> Corpus:
@@ -55,31 +60,42 @@ def build_corpus(data: Path, cldr: Path, shares: Shares, seed: int) -> Corpus:
         """Each part has its own stream, so a change to one leaves the others' draws alone."""
         return Random(f"{seed} {part}")
 
-    tweets, held_out = hold_out(post_files.read(data / "world" / "train"), shares.held_out)
-    unseen = {tweet.author for tweet in held_out} - {None}
-    files = sorted((data / "world-extra").glob("*.csv*"))
-    if not files:
-        raise GeoglotError(f"{data / 'world-extra'} has no CSV files; check the path")
-    sources = {
-        file.name.partition(".")[0]: [p for p in post_files.read(file) if p.author not in unseen]
-        for file in files
-    }
+    held_out = {}
+    tweets, held_out["tweets"] = hold_out(post_files.read(data / "world/train"), shares.held_out)
+    sources = _extra_sources(data / "world-extra", held_out["tweets"])
+    if shares.held_out_other_years:
+        sources[_OTHER_YEARS], held_out["other-years"] = hold_out(
+            sources[_OTHER_YEARS], shares.held_out_other_years
+        )
     extras = Extras(tweets, shares)
     added = {name: list(extras.select(name, own, chance(name))) for name, own in sources.items()}
-    real = tweets + [post for posts in added.values() for post in posts]
+    # News has few of the words of daily life, so its languages still need phrases.
+    everyday = tweets + [post for name, posts in added.items() if name != _NEWS for post in posts]
+    phrases = phrase_posts(cldr, everyday, shares, chance("phrases"))
 
-    added["phrases"] = phrase_posts(cldr, real, shares, chance("phrases"))
     names = place_names(shares)
-    carriers = Carriers(real + added["phrases"], names)
+    carriers = Carriers(everyday + added.get(_NEWS, []) + phrases, names)
+    names += list(subdivision_names(cldr, names))
     # Posts beyond the caps still show which names are ordinary words.
-    lexicon = Lexicon(sum(sources.values(), tweets + added["phrases"]))
-    names = list(unambiguous(names, lexicon))
+    names = list(unambiguous(names, Lexicon(sum(sources.values(), tweets + phrases))))
+    added["phrases"] = list(garbled(phrases, shares.garbled_posts, chance("garbled")))
     added["names"] = list(name_posts(names, carriers, shares, chance("names")))
-    votes = list(name_votes(names, shares, chance("votes")))
 
     share = mention_share(tweets)
-    parts = {
+    parts = {"tweets": list(round_the_clock(tweets, shares, chance("tweets")))} | {
         name: list(with_mentions(posts, share, chance(f"{name} mentions")))
         for name, posts in added.items()
     }
-    return Corpus({"tweets": tweets * shares.tweet_copies, **parts}, votes, held_out)
+    votes = {"phrases": phrases, "names": list(name_votes(names, shares, chance("votes")))}
+    return Corpus(parts, votes, held_out)
+
+
+def _extra_sources(folder: Path, held_out: list[Post]) -> dict[str, list[Post]]:
+    unseen = {tweet.author for tweet in held_out} - {None}
+    files = sorted(folder.glob("*.csv*"))
+    if not files:
+        raise GeoglotError(f"{folder} has no CSV files; check the path")
+    return {
+        file.name.partition(".")[0]: [p for p in post_files.read(file) if p.author not in unseen]
+        for file in files
+    }

@@ -1,6 +1,7 @@
 """Posts made of CLDR's phrases, for the languages that have too few real ones.
 
 The keywords of emoji are a dictionary of daily life: food, family, feelings, work and weather.
+Lists of stop words add the pronouns and particles that it lacks.
 """
 
 import math
@@ -12,6 +13,9 @@ from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
+from msgspec.structs import replace
+from stop_words import safe_get_stop_words
+
 from geoglot.errors import GeoglotError
 from geoglot.posts import Post
 from recipe.areas import countries
@@ -21,6 +25,8 @@ from recipe.speakers import UNSPACED, Language, languages
 DEBIAN_CLDR = Path("/usr/share/unicode/cldr/common")
 
 _FEWEST_PHRASES = 100
+_STOP_WORDS_A_PHRASE = 0.7
+_GARBLED_WORDS = 0.6
 _ENDINGS = ("", "", "", ".", ".", "!", "?")
 _PLACEHOLDER = re.compile(r"\{\d\}")
 # "tomorrow", "{0} hours ago", "in the morning", and the full names of days and months.
@@ -62,6 +68,26 @@ def phrase_posts(cldr: Path, real: Iterable[Post], shares: Shares, chance: Rando
     return posts
 
 
+def garbled(posts: Iterable[Post], share: float, chance: Random) -> Iterator[Post]:
+    """A share of the posts, cut short, and with words that begin as one and end as another.
+
+    Real sentences are full of words and forms that the phrases lack. A network fitted to the
+    phrases themselves would wait for stronger evidence than those give.
+    """
+    for post in posts:
+        if chance.random() < share:
+            words = post.text.split()
+            mixed = [
+                _crossed(word, chance.choice(words)) if chance.random() < _GARBLED_WORDS else word
+                for word in words[: chance.randint(2, 8)]
+            ]
+            yield replace(post, text=" ".join(mixed), author=None)
+
+
+def _crossed(word: str, other: str) -> str:
+    return word[: (len(word) + 1) // 2] + other[len(other) // 2 :]
+
+
 def _missing_posts(
     language: Language, counts: Mapping[tuple[str | None, str | None], int], shares: Shares
 ) -> int:
@@ -77,8 +103,13 @@ def _missing_posts(
 def _posts(language: Language, phrases: list[str], count: int, chance: Random) -> Iterator[Post]:
     homes = {code: weight for code, weight in language.homes.items() if code in countries()}
     space = "" if language.code in UNSPACED else " "
+    stop_words = safe_get_stop_words(language.locale)
     for number in range(count if homes else 0):
-        text = space.join(chance.sample(phrases, chance.randint(2, 6))) + chance.choice(_ENDINGS)
+        parts = chance.sample(phrases, chance.randint(2, 5))
+        if stop_words:
+            parts += chance.choices(stop_words, k=round(len(parts) * _STOP_WORDS_A_PHRASE))
+            chance.shuffle(parts)
+        text = space.join(parts) + chance.choice(_ENDINGS)
         text = text[0].upper() + text[1:] if chance.random() < 0.5 else text
         (country,) = chance.choices(list(homes), list(homes.values()))
         post = Post(text, language=language.code, author=f"phrase-{language.locale}-{number}")

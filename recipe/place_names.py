@@ -28,6 +28,8 @@ _SHORT_NAMES = {
     **{"KR": ("Korea",), "MM": ("Myanmar",), "PS": ("Palestine",), "TR": ("Turkey",)},
     **{"US": ("USA",)},
 }
+# Posts from abroad name countries too, and a country's votes are spread over its cities.
+_COUNTRY_WORTH = 2.5
 _MOST_HOME_NAMES = 3
 _LONGEST_NAME = 30
 
@@ -64,7 +66,7 @@ def place_names(shares: Shares) -> list[Name]:
 
 def country_names(spoken: Sequence[Language]) -> Iterator[Name]:
     for code, area in countries().items():
-        fame = _fame(area.population / 30)
+        fame = _COUNTRY_WORTH * _fame(area.population / 30)
         for text in _SHORT_NAMES.get(code, ()):
             yield Name(text, area, "en", 6 * fame)
         for text, language in _distinct((_country(code, each.locale), each) for each in spoken):
@@ -116,7 +118,7 @@ def city_names(rows: Iterable[Row], shares: Shares) -> Iterator[Name]:
         within = (_country(code, "en") or code, *_SHORT_NAMES.get(code, ()))
         if code == "US" and (state := states.get(row["admin1code"])):
             within = (state["name"], state["code"], state["code"], "USA")
-        posts = max(math.sqrt(area.population / 10_000), 2)
+        posts = math.sqrt(area.population / 10_000)
         main = dict.fromkeys([row["name"], unidecode(row["name"])])
         for text in main:
             yield Name(text, area, "en", posts / math.sqrt(len(main)), within)
@@ -124,7 +126,7 @@ def city_names(rows: Iterable[Row], shares: Shares) -> Iterator[Name]:
         others = [text for text in row["alternatenames"] if _is_name(text) and text not in main]
         at_home = [text for text in others if _script(text) in _home_scripts(code)]
         for text in sorted(at_home, key=len)[:_MOST_HOME_NAMES]:
-            yield Name(text, area, None, max(posts / 3, 2), (_home_scripts(code)[_script(text)],))
+            yield Name(text, area, None, max(posts / 3, 1), (_home_scripts(code)[_script(text)],))
         if area.population >= shares.exonym_population:
             for text in (text for text in others if text not in at_home):
                 yield Name(text, area, None, _fame(area.population) / 3, within)

@@ -33,7 +33,11 @@ EXTRA_CAPS: dict[str | tuple[str, str], int] = {
 class Shares:
     held_out: float = 0.1
     """The share of the tweets' authors who are kept for validation and calibration."""
-    tweet_copies: int = 4
+    held_out_other_years: float = 0.0
+    """Likewise of the extra tweets' authors. A trial is scored on them."""
+    tweet_copies: float = 4.0
+    hour_correction: float = 0.5
+    """0 keeps the countries' shares of the tweets' one hour, and 1 gives those of a whole day."""
 
     extra_caps: Mapping[str | tuple[str, str], int] = field(default_factory=EXTRA_CAPS.copy)
     extra_posts_per_author: int = 3
@@ -44,17 +48,19 @@ class Shares:
     """A language with too few real posts is topped up to this times √(millions of speakers)."""
     most_phrase_posts: int = 2500
     fewest_phrase_posts: int = 400
+    garbled_posts: float = 0.5
+    """Posts that are fitted to, for each of those, which are counted."""
 
     name_speakers: int = 4_000_000
     """Languages with this many speakers give their names for countries and time zones' cities."""
     name_votes: float = 1.0
     """Scales how often each name is counted."""
     fewest_name_votes: int = 2
-    name_posts: float = 0.5
+    name_posts: float = 0.4
     """Scales how often each name is shown in use."""
     with_country: float = 0.25
     """The share of cities' names in use that have their country or state after them."""
-    city_population: int = 50_000
+    city_population: int = 20_000
     """Smaller cities are left out."""
     exonym_population: int = 1_000_000
     """Smaller cities have only the alternate names that are in their country's scripts."""

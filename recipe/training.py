@@ -1,6 +1,7 @@
 """Trains the default architecture with the recipe's own vocabulary, components and name votes."""
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +39,9 @@ class WorldLearner(CountingLearner):
         codes, voters = super().extra_inputs(records)
         return codes, tf.where(records["author"] == 0, tf.constant(-1, tf.int64), voters)
 
+    def count_phrases(self, votes: Dataset) -> None:
+        self._count(votes, "train")
+
     def count_names(self, votes: Dataset, common: NDArray[np.bool_]) -> None:
         """The rows of `common` n-grams stay as they are, or Chinese cities would own "ing"."""
         rows = np.flatnonzero(common) + 1
@@ -51,7 +55,7 @@ class WorldLearner(CountingLearner):
 @dataclass(frozen=True, kw_only=True)
 class WorldRun(Run):
     corpus: Corpus
-    votes: Dataset
+    votes: Mapping[str, Dataset]
 
     def model(self, dataset: Dataset, logs: Path) -> Model:
         """Trained and calibrated. It is to be published, so it keeps no authors' fingerprints."""
@@ -81,10 +85,13 @@ class WorldRun(Run):
         state = {"characters": character_table(sizes.transliterate), "keys": keys}
         network = Network(sizes, layout)
         network.heads["location"].start_at(centres)
-        manifest = ModelManifest(architecture=self.architecture, settings=vars(sizes), layout=layout)
+        manifest = ModelManifest(
+            architecture=self.architecture, settings=vars(sizes), layout=layout
+        )
         return Model(manifest, sizes, Ngrams(sizes, layout, state), network, build_gazetteer())
 
     def _learner(self, model: Model, strategy: tf.distribute.Strategy, dataset: Dataset) -> Learner:
         learner = WorldLearner(model, strategy, "float32", dataset, self.seed)
-        learner.count_names(self.votes, self._vocabulary.common)
+        learner.count_phrases(self.votes["phrases"])
+        learner.count_names(self.votes["names"], self._vocabulary.common)
         return learner

@@ -33,7 +33,7 @@ class Vocabulary:
     """
     Attributes:
         keys: The most used first.
-        common: Whether each is an n-gram that many real authors use.
+        common: Whether each is an n-gram that many authors or phrases use.
     """
 
     keys: NDArray[np.int64]
@@ -46,7 +46,7 @@ def choose_vocabulary(corpus: Corpus, keys_of: NgramKeys, rows: int = ROWS) -> V
     A key is from open sources or from `FEWEST_AUTHORS` real authors, and is never a mention.
     """
     tweets = list(dict.fromkeys(corpus.parts["tweets"]))
-    groups = tweets + corpus.extras, tweets, corpus.parts["phrases"], corpus.name_votes
+    groups = tweets + corpus.extras, tweets, corpus.votes["phrases"], corpus.votes["names"]
     counts = [_count(posts, keys_of) for posts in groups]
     keys = np.unique(np.concatenate([found for found, _ in counts]))
     real, tweeted, phrases, names = (_aligned(each, keys) for each in counts)
@@ -55,11 +55,11 @@ def choose_vocabulary(corpus: Corpus, keys_of: NgramKeys, rows: int = ROWS) -> V
     allowed = (kinds != MENTION) & ((real >= FEWEST_AUTHORS) | (phrases + names > 0))
     worth = tweeted + _EXTRA_WORTH * (real - tweeted) + _PHRASE_WORTH * phrases
     worth += _NAME_WORTH * names
-    needed = np.isin(keys, _spelling_keys(corpus.name_votes, keys_of))
+    needed = np.isin(keys, _spelling_keys(corpus.votes["names"], keys_of))
     chosen = np.lexsort((-worth, ~needed, ~allowed))[: min(rows, allowed.sum())]
     # Common rows lie together, which keeps them in the processor's cache.
     chosen = chosen[np.argsort(-worth[chosen], kind="stable")]
-    common = (kinds < WORD) & (real >= _COMMON_AUTHORS)
+    common = (kinds < WORD) & (real + phrases >= _COMMON_AUTHORS)
     return Vocabulary(keys[chosen], common[chosen])
 
 

@@ -7,11 +7,12 @@ from geoglot.errors import GeoglotError
 from geoglot.posts import Post
 from recipe import corpus, post_files
 from recipe.areas import countries
-from recipe.phrases import phrase_posts
+from recipe.hours import round_the_clock
+from recipe.phrases import garbled, phrase_posts
 from recipe.place_names import Name
 from recipe.shares import Shares
 
-SHARES = Shares(held_out=0.25, tweet_copies=2, most_phrase_posts=200)
+SHARES = Shares(held_out=0.25, tweet_copies=2, hour_correction=0, most_phrase_posts=200)
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def build(data, cldr, monkeypatch):
 
 def test_no_word_of_a_held_out_author_is_in_any_part(build):
     built = build()
-    held_out = {post.author for post in built.held_out}
+    held_out = {post.author for post in built.held_out["tweets"]}
     assert 30 < len(held_out) < 70
     for part in ("tweets", "geotagged-tweets", "names"):
         writers = set(re.findall(r"only(\w+)", " ".join(post.text for post in built.parts[part])))
@@ -44,13 +45,19 @@ def test_generated_posts_have_mentions_as_often_as_tweets_do(build):
 
 
 def test_copies_get_their_own_ids_and_an_old_part_is_removed(build, tmp_path):
-    (tmp_path / "corpus").mkdir()
-    (tmp_path / "corpus" / "old.jsonl").touch()
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "old.jsonl").touch()
     built = build()
-    folder, _ = built.write(tmp_path)
-    tweets = post_files.read(folder / "tweets.jsonl")
-    assert len({tweet.id for tweet in tweets}) == 2 * (400 - len(built.held_out))
-    assert not (folder / "old.jsonl").exists()
+    built.write(tmp_path)
+    tweets = post_files.read(tmp_path / "parts" / "tweets.jsonl")
+    assert len({tweet.id for tweet in tweets}) == 2 * (400 - len(built.held_out["tweets"]))
+    assert not (tmp_path / "parts" / "old.jsonl").exists()
+
+
+def test_tweets_from_where_it_was_night_weigh_more():
+    ankara, recife = Post(lat=39.9, lon=32.9), Post(lat=-8.1, lon=-34.9)
+    tweets = list(round_the_clock([ankara, recife] * 100, Shares(hour_correction=1), Random(0)))
+    assert 3 < tweets.count(ankara) / tweets.count(recife) < 5
 
 
 @pytest.mark.parametrize(
@@ -74,6 +81,13 @@ def test_phrases_top_a_language_up_in_the_countries_that_speak_it(cldr):
     assert [post.language for post in posts] == ["sw"] * 150
     assert {"KE", "TZ"} <= {post.country for post in posts} <= {"CD", "KE", "TZ", "UG"}
     assert not any("borrowed" in post.text.lower() for post in posts)
+
+
+def test_a_garbled_post_has_new_words_and_no_author_to_count():
+    posts = list(garbled([Post("abcd wxyz", author="a")] * 200, 0.5, Random(0)))
+    assert 80 < len(posts) < 120
+    assert {word for post in posts for word in post.text.split()} == {"abcd", "abyz", "wxcd", "wxyz"}
+    assert {post.author for post in posts} == {None}
 
 
 def test_a_missing_cldr_folder_names_the_package(tmp_path):

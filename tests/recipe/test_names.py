@@ -4,10 +4,11 @@ from geoglot.earth.cities import City
 from geoglot.posts import Post
 from recipe.areas import Area
 from recipe.lexicon import Lexicon
-from recipe.name_posts import Carriers, name_posts, spliced
+from recipe.name_posts import Carriers, name_votes, spliced, unambiguous
 from recipe.place_names import Name, city_names, zone_city_names
 from recipe.shares import Shares
 from recipe.speakers import Language
+from recipe.subdivisions import subdivision_names
 
 KOLKATA = {
     **{"name": "Kolkata", "countrycode": "IN", "admin1code": "28", "timezone": "Asia/Kolkata"},
@@ -21,14 +22,14 @@ def city(text, country, population=300_000):
 
 
 def texts_of(names, real=()):
-    posts = name_posts(names, Carriers([], names), Lexicon(real), Shares(), Random(0))
-    return {(post.text, post.country) for post in posts}
+    votes = name_votes(unambiguous(names, Lexicon(real)), Shares(), Random(0))
+    return {(post.text, post.country) for post in votes}
 
 
 def test_a_common_word_is_a_name_only_before_its_country():
     real = [Post("what a nice day in Lyon", country=each) for each in ("US", "GB", "AU", "FR")]
     assert texts_of([city("Nice", "FR"), city("Lyon", "FR")], real) == {
-        *(("Nice, FR", "FR"), ("Lyon, FR", "FR"), ("Lyon", "FR"))
+        *(("Nice, FR", "FR"), ("Lyon", "FR"))
     }
 
 
@@ -44,14 +45,14 @@ def test_a_given_name_is_not_a_small_city():
 
 def test_a_bare_name_goes_to_the_much_larger_namesake():
     texts = texts_of([city("London", "GB", 9_000_000), city("London", "CA")])
-    assert texts == {("London", "GB"), ("London, GB", "GB"), ("London, CA", "CA")}
+    assert texts == {("London", "GB"), ("London, CA", "CA")}
 
 
-def test_a_spliced_post_keeps_its_carriers_author_and_drops_its_tags():
+def test_a_spliced_post_drops_its_carriers_author_and_tags():
     carrier = Post("@friend so tired #mood https://example.org", language="en", author="a")
     posts = {spliced("Oslo", carrier, Random(seed)) for seed in range(30)}
     assert {post.text for post in posts} == {"Oslo so tired", "so Oslo tired", "so tired Oslo"}
-    assert {post.author for post in posts} == {"a"}
+    assert {post.author for post in posts} == {None}
 
 
 def test_japanese_takes_a_name_without_spaces():
@@ -77,3 +78,15 @@ def test_alternate_names_leave_out_codes_and_a_small_citys_exonyms():
 def test_a_renamed_zone_still_has_its_translations():
     (name,) = zone_city_names([KOLKATA], [Language("ja", 1e8, {})])
     assert (name.text, name.within) == ("コルカタ", ("インド",))
+
+
+def test_a_subdivision_loses_generic_words_and_gives_way_to_a_namesake(tmp_path):
+    names = {f"za{number}": f"Veld{number} Province" for number in range(6)}
+    names |= {"inpb": "Punjab", "pkpb": "Punjab", "espm": "Palma"}
+    body = "".join(f'<subdivision type="{code}">{name}</subdivision>' for code, name in names.items())
+    (tmp_path / "subdivisions").mkdir()
+    (tmp_path / "subdivisions" / "en.xml").write_text(f"<ldml>{body}</ldml>")
+    found = subdivision_names(tmp_path, [city("Palma", "ES")])
+    assert {(name.text, name.area.country) for name in found} == {
+        (f"Veld{number}", "ZA") for number in range(6)
+    }
