@@ -14,7 +14,14 @@ from recipe.corpus import build_corpus
 from recipe.phrases import DEBIAN_CLDR
 from recipe.shares import Shares
 
-SETTINGS = {"epochs": 1, "trust_units": 32}
+SETTINGS = {
+    "epochs": 1,
+    "learning_rate": 4e-3,
+    "trust_units": 32,
+    "place_width": 52,
+    "country_width": 44,
+    "language_width": 16,
+}
 _TRIAL_SHARES = Shares(held_out_other_years=0.3)
 
 

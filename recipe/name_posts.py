@@ -26,12 +26,15 @@ class Carriers:
         famous = {name.text for name in names if name.area.population >= _FAMOUS_POPULATION}
         self._by_language: dict[str | None, list[Post]] = defaultdict(list)
         self._by_country: dict[str | None, list[Post]] = defaultdict(list)
+        self._in_latin_letters: list[Post] = []
         for post in posts:
             found = words(post.text)
             # A carrier that names a place of its own would contradict the new one.
             if post.language and len(found) > 1 and famous.isdisjoint(found):
                 self._by_language[post.language].append(post)
                 self._by_country[post.country].append(post)
+                if found[0].isascii() and found[-1].isascii():
+                    self._in_latin_letters.append(post)
 
     def draw(self, name: Name, chance: Random) -> Post | None:
         """In the name's language or, for a city, as often from the city's country.
@@ -39,6 +42,9 @@ class Carriers:
         A post from the same country keeps a true label, so it blurs no dialect.
         """
         pools = [self._by_language[name.language]]
+        if name.text.isascii() and name.area.population >= _FAMOUS_POPULATION:
+            # Many languages spell such a name alike, and it has only the first of them.
+            pools.append(self._in_latin_letters)
         if name.within and name.language in ("en", None):
             pools.append(self._by_country[name.area.country])
         pools = [pool for pool in pools if len(pool) >= _FEWEST_CARRIERS]

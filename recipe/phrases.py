@@ -20,7 +20,7 @@ from geoglot.errors import GeoglotError
 from geoglot.posts import Post
 from recipe.areas import countries
 from recipe.shares import Shares
-from recipe.speakers import UNSPACED, Language, languages
+from recipe.speakers import UNSPACED, Language, languages, languages_of
 
 DEBIAN_CLDR = Path("/usr/share/unicode/cldr/common")
 
@@ -91,6 +91,9 @@ def _crossed(word: str, other: str) -> str:
 def _missing_posts(
     language: Language, counts: Mapping[tuple[str | None, str | None], int], shares: Shares
 ) -> int:
+    is_main = any(languages_of(country)[0] is language for country in language.homes)
+    if language.speakers < shares.phrase_speakers and not is_main:
+        return 0
     wanted = max(
         shares.phrase_posts * math.sqrt(language.speakers / 1e6), shares.fewest_phrase_posts
     )

@@ -16,12 +16,14 @@ EXTRA_CAPS: dict[str | tuple[str, str], int] = {
     "korean": 4000,
     "levantine": 300,
     "news-varieties": 1500,
-    ("news-varieties", "es"): 600,
-    ("news-varieties", "pt"): 400,
+    ("news-varieties", "es"): 100,
+    ("news-varieties", "id"): 400,
+    ("news-varieties", "ms"): 400,
+    ("news-varieties", "pt"): 150,
     "norwegian": 1500,
     "reddit-2013": 2000,
     ("reddit-2013", "en"): 4000,
-    ("reddit-2013", "es"): 500,
+    ("reddit-2013", "es"): 300,
     ("reddit-2013", "pt"): 400,
     "reddit-2020": 2000,
     ("reddit-2020", "en"): 1000,
@@ -35,8 +37,8 @@ class Shares:
     """The share of the tweets' authors who are kept for validation and calibration."""
     held_out_other_years: float = 0.0
     """Likewise of the extra tweets' authors. A trial is scored on them."""
-    tweet_copies: float = 4.0
-    hour_correction: float = 0.5
+    tweet_copies: float = 5.0
+    hour_correction: float = 0.35
     """0 keeps the countries' shares of the tweets' one hour, and 1 gives those of a whole day."""
 
     extra_caps: Mapping[str | tuple[str, str], int] = field(default_factory=EXTRA_CAPS.copy)
@@ -44,6 +46,8 @@ class Shares:
     forum_posts_per_tweet: float = 0.25
     """A forum's English posts are also capped at this many for each English tweet from there."""
 
+    phrase_speakers: int = 1_000_000
+    """Languages with fewer speakers get phrases only if they are a country's main one."""
     phrase_posts: float = 300.0
     """A language with too few real posts is topped up to this times √(millions of speakers)."""
     most_phrase_posts: int = 2500
@@ -56,11 +60,11 @@ class Shares:
     name_votes: float = 1.0
     """Scales how often each name is counted."""
     fewest_name_votes: int = 2
-    name_posts: float = 0.4
+    name_posts: float = 0.3
     """Scales how often each name is shown in use."""
     with_country: float = 0.25
     """The share of cities' names in use that have their country or state after them."""
-    city_population: int = 20_000
+    city_population: int = 40_000
     """Smaller cities are left out."""
     exonym_population: int = 1_000_000
     """Smaller cities have only the alternate names that are in their country's scripts."""

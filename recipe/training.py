@@ -1,7 +1,8 @@
 """Trains the default architecture with the recipe's own vocabulary, components and name votes."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,9 +21,12 @@ from geoglot.pipeline.data.records import Records
 from geoglot.pipeline.front_ends.ngram_keys import NgramKeys, character_table
 from geoglot.pipeline.front_ends.ngrams import Ngrams
 from geoglot.pipeline.model import Model, ModelManifest
+from geoglot.pipeline.training.ballots import Ballots
 from geoglot.pipeline.training.counting import CountingLearner
 from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.train import Run
+from geoglot.posts import Post
+from recipe.codes import world_codes
 from recipe.components import world_centres
 from recipe.corpus import Corpus
 from recipe.vocabulary import Vocabulary, choose_vocabulary
@@ -34,6 +38,17 @@ class WorldLearner(CountingLearner):
     So a name in a sentence teaches the network to heed names, and does not give the name's place
     to the words around it.
     """
+
+    def __init__(
+        self,
+        model: Model,
+        strategy: tf.distribute.Strategy,
+        dataset: Dataset,
+        tweets: Sequence[Post],
+        seed: int,
+    ) -> None:
+        self._tweets = tweets
+        super().__init__(model, strategy, "float32", dataset, seed)
 
     def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
         codes, voters = super().extra_inputs(records)
@@ -50,6 +65,17 @@ class WorldLearner(CountingLearner):
         self._count(votes, "train")
         for variable, values in zip(variables, before, strict=True):
             variable.scatter_update(tf.IndexedSlices(values, rows))
+
+    def _new_ballots(self, dataset: Dataset, seed: int) -> Ballots:
+        ballots = super()._new_ballots(dataset, seed)
+        for name, labels in ballots.labels.items():
+            counts = Counter(getattr(tweet, name) for tweet in self._tweets)
+            tweets, width = (
+                np.array([counts[each] for each in labels]),
+                ballots.codes[name].shape[1],
+            )
+            ballots.codes[name] = world_codes(ballots.shares[name], tweets, width, seed)
+        return ballots
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +117,7 @@ class WorldRun(Run):
         return Model(manifest, sizes, Ngrams(sizes, layout, state), network, build_gazetteer())
 
     def _learner(self, model: Model, strategy: tf.distribute.Strategy, dataset: Dataset) -> Learner:
-        learner = WorldLearner(model, strategy, "float32", dataset, self.seed)
+        learner = WorldLearner(model, strategy, dataset, self.corpus.parts["tweets"], self.seed)
         learner.count_phrases(self.votes["phrases"])
         learner.count_names(self.votes["names"], self._vocabulary.common)
         return learner

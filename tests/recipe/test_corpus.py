@@ -86,7 +86,12 @@ def test_phrases_top_a_language_up_in_the_countries_that_speak_it(cldr):
 def test_a_garbled_post_has_new_words_and_no_author_to_count():
     posts = list(garbled([Post("abcd wxyz", author="a")] * 200, 0.5, Random(0)))
     assert 80 < len(posts) < 120
-    assert {word for post in posts for word in post.text.split()} == {"abcd", "abyz", "wxcd", "wxyz"}
+    assert {word for post in posts for word in post.text.split()} == {
+        "abcd",
+        "abyz",
+        "wxcd",
+        "wxyz",
+    }
     assert {post.author for post in posts} == {None}
 
 

@@ -83,7 +83,9 @@ def test_a_renamed_zone_still_has_its_translations():
 def test_a_subdivision_loses_generic_words_and_gives_way_to_a_namesake(tmp_path):
     names = {f"za{number}": f"Veld{number} Province" for number in range(6)}
     names |= {"inpb": "Punjab", "pkpb": "Punjab", "espm": "Palma"}
-    body = "".join(f'<subdivision type="{code}">{name}</subdivision>' for code, name in names.items())
+    body = "".join(
+        f'<subdivision type="{code}">{name}</subdivision>' for code, name in names.items()
+    )
     (tmp_path / "subdivisions").mkdir()
     (tmp_path / "subdivisions" / "en.xml").write_text(f"<ldml>{body}</ldml>")
     found = subdivision_names(tmp_path, [city("Palma", "ES")])

@@ -32,7 +32,7 @@ class CountingLearner(Learner):
     ) -> None:
         assert isinstance(model.architecture, NgramMixture)
         self.model, self.architecture = model, model.architecture
-        self.ballots = Ballots(model, dataset, seed)
+        self.ballots = self._new_ballots(dataset, seed)
         self.poll = self._empty_poll()
         self._count(dataset, "train")
         self._start_heads()
@@ -49,6 +49,9 @@ class CountingLearner(Learner):
         if self.architecture.count_validation and dataset.posts("validation"):
             self._count(dataset, "validation")
             self.hand_back()
+
+    def _new_ballots(self, dataset: Dataset, seed: int) -> Ballots:
+        return Ballots(self.model, dataset, seed)
 
     def _new_network(self) -> Network:
         sizes, layout = self.architecture, self.model.manifest.layout
