@@ -22,6 +22,7 @@ from geoglot.models.hardware import computing_in, fastest_precision
 from geoglot.models.network import Network
 from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.training.batches import Batcher
+from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.optimizers import FusedAdam
 from geoglot.pipeline.training.start import new_model
 from tests.plain_unicodecnn import dense_matrix, plain_losses, plain_network
@@ -42,7 +43,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         dataset = geoglot.prepare(args.posts, f"{scratch}/dataset")
         model = new_model(args.architecture, {"centres": args.centres}, dataset, seed=0)
-        batches = list(Batcher(model, dataset, BATCH).one_pass("train", posts))
+        learner = Learner(model, tf.distribute.get_strategy(), "float32")
+        batches = list(Batcher(learner, dataset, BATCH).one_pass("train", posts))
         texts = dataset.sample("train", posts)["text"]
     sizes, layout = model.architecture, model.manifest.layout
 

@@ -1,18 +1,22 @@
 """`train`, which joins the Beam job to the training pipeline."""
 
 import os
-import tempfile
 from collections.abc import Iterable
-from contextlib import ExitStack
+
+import msgspec
 
 from geoglot.errors import GeoglotError
 from geoglot.models.registry import DEFAULT_ARCHITECTURE, configure
 from geoglot.pipeline.data.dataset import Dataset
+from geoglot.pipeline.job_folder import job_folder
 from geoglot.pipeline.model import Model, ModelManifest
 from geoglot.pipeline.staging import StrPath, folder_path
+from geoglot.pipeline.tasks import fingerprint
+from geoglot.pipeline.training.checkpoints import Checkpoints
 from geoglot.pipeline.training.search import search
 from geoglot.pipeline.training.start import with_fresh_validation
 from geoglot.pipeline.training.train import Run
+from geoglot.pipeline.training.unfinished import checkpoints_of
 from geoglot.posts import ReadOptions
 
 
@@ -29,19 +33,22 @@ def train(
     options: ReadOptions | None = None,
     overwrite: bool = False,
     progress: bool = True,
+    checkpoint_seconds: float | None = None,
     **settings: object,
 ) -> str:
     """Trains on a dataset, or on post files, which it prepares first. Returns the model folder.
+
+    After a failure or a kill, the same call goes on from the last checkpoint.
 
     Args:
         start_from: A trained model to go on from. It keeps its architecture.
         trials: Search this many random learning rates and L1 and L2 strengths; keep the best.
         online: Make one pass, and score each batch before learning from it.
         precision: `float32`, `bfloat16`, or `auto` for bfloat16 where it is faster.
+        checkpoint_seconds: Between checkpoints. By default 10, or 30 times what one takes.
         settings: Changes to the architecture's settings, such as `epochs=5`.
     """
     out = folder_path(out)
-    ModelManifest.replaceable(out, overwrite)
     old = None if start_from is None else Model.load(start_from)
     name = old.manifest.architecture if old else architecture or DEFAULT_ARCHITECTURE
     if architecture not in (None, name):
@@ -51,27 +58,54 @@ def train(
     configure(name, settings)
     if not 0 <= seed < 2**31:
         raise GeoglotError(f"the seed must be from 0 to {2**31 - 1}, not {seed}")
+    if checkpoint_seconds is not None and not checkpoint_seconds >= 0:
+        raise GeoglotError(f"checkpoints cannot be {checkpoint_seconds} seconds apart")
 
     run = Run(name, settings, old, seed, precision, online, progress)
-    with ExitStack() as cleanup:
-        dataset = inputs if isinstance(inputs, Dataset) else _dataset(inputs, options, cleanup)
-        with dataset.naming_corrupt_shards(), ModelManifest.staged(out, overwrite) as folder:
-            if old:
-                dataset = with_fresh_validation(dataset, old)
-            logs = os.path.join(folder, "logs")
-            learner = (
-                run.train(dataset, logs) if trials is None else search(run, dataset, trials, logs)
-            )
-            model = run.finish(learner, dataset)
-            del learner  # it may hold a gigabyte, which the next model can use
-            run.with_author_model(model, dataset, logs).save(folder)
+    decisive = {
+        **vars(configure(name, settings)),
+        "architecture": name,
+        "starting model": old and msgspec.json.encode(old.manifest).decode(),
+        "trials": trials,
+        "online": online,
+        "seed": seed,
+        "precision": precision,
+    }
+    if not isinstance(inputs, Dataset):
+        inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    with job_folder(out, ModelManifest, overwrite, fingerprint((inputs, decisive))) as folder:
+        if folder:
+            work = folder.work
+            dataset = _dataset(inputs, options, os.path.join(work.path, "dataset"))
+            decisive["posts"] = dataset.fingerprint()
+            with (
+                checkpoints_of(decisive, folder, checkpoint_seconds) as checkpoints,
+                dataset.naming_corrupt_shards(),
+            ):
+                logs = os.path.join(work.path, "logs")
+                _trained(run, dataset, trials, logs, checkpoints).save(work.path)
+            files = {name: name for name in ModelManifest.own(work.sizes())}
+            folder.publish(ModelManifest.load(work.path), files)
     return out
 
 
-def _dataset(
-    inputs: StrPath | Iterable[StrPath], options: ReadOptions | None, cleanup: ExitStack
-) -> Dataset:
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+def _trained(
+    run: Run, dataset: Dataset, trials: int | None, logs: str, checkpoints: Checkpoints
+) -> Model:
+    if run.start_from:
+        dataset = with_fresh_validation(dataset, run.start_from)
+    if trials is None:
+        learner = run.train(dataset, logs, checkpoints)
+    else:
+        learner = search(run, dataset, trials, logs, checkpoints)
+    model = run.finish(learner, dataset)
+    del learner  # it may hold a gigabyte, which the next model can use
+    return run.with_author_model(model, dataset, logs, checkpoints)
+
+
+def _dataset(paths: Dataset | list[StrPath], options: ReadOptions | None, scratch: str) -> Dataset:
+    if isinstance(paths, Dataset):
+        return paths
     datasets = [path for path in paths if Dataset.is_at(folder_path(path))]
     if datasets and len(paths) > 1:
         raise GeoglotError(
@@ -83,5 +117,4 @@ def _dataset(
 
     from geoglot.beam_jobs.prepare import prepare
 
-    scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="geoglot-"))
-    return prepare(paths, os.path.join(scratch, "dataset"), options=options)
+    return prepare(paths, scratch, options=options, overwrite=True)

@@ -1,5 +1,6 @@
 """One small synthetic dataset and model, shared by every test that needs them."""
 
+import logging
 import os
 
 import pytest
@@ -9,6 +10,13 @@ from tests.tiny import TINY
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+@pytest.fixture
+def progress(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("geoglot"), "propagate", True)
+    caplog.set_level(logging.INFO, "geoglot")
+    return caplog
 
 
 def _tweets(factory, count, seed):

@@ -1,16 +1,35 @@
-"""SIGKILL at a moment that is counted in steps of the program, so that timing cannot matter."""
+"""Failures: a full disk, and SIGKILL at a moment counted in steps, so that timing cannot matter."""
 
 import itertools
 import multiprocessing
 import os
+import resource
 import signal
 import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 
 # Every change to a job's files happens between two calls or returns in these modules.
 FILE_HANDLING = ("/tasks.py", "/job_folder.py", "/staging.py", "/lib/io/file_io.py")
+
+
+@contextmanager
+def room_for_files_of(size_bytes):
+    """Writing more fails as on a full disk, which a test cannot make without privileges."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def warm_processes():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.warm_start"])
+    return context
 
 
 def die_at(moment, is_step):
@@ -32,9 +51,7 @@ def die_on_entering(function_name):
 
 def steps_survived(moment, function, *args, **kwargs):
     """Calls `function` in a new process. Returns its steps, or None if it is killed at `moment`."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.warm_start"])
-    with ProcessPoolExecutor(1, context) as process:
+    with ProcessPoolExecutor(1, warm_processes()) as process:
         try:
             return process.submit(_call, moment, function, args, kwargs).result()
         except BrokenProcessPool:

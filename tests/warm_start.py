@@ -2,6 +2,7 @@
 
 import pytest  # noqa: F401
 
+import geoglot.api  # noqa: F401
 from geoglot.beam_jobs.prepare import build_table
 
 build_table()

@@ -36,6 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--online", action="store_true", help="one pass; score each batch before learning from it"
     )
     add_precision(parser, "auto")
+    parser.add_argument(
+        "--checkpoint-seconds",
+        type=float,
+        metavar="S",
+        help="between checkpoints (default: 10, or 30 times what one takes)",
+    )
     parser.set_defaults(trials=None)
 
 
@@ -53,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
         "options": read_options(args),
         "overwrite": args.overwrite,
         "progress": True,
+        "checkpoint_seconds": args.checkpoint_seconds,
     }
     if clashes := settings.keys() & {*flags, "inputs", "out"}:
         raise GeoglotError(f"{clashes.pop()} is not a setting for --set; see --help for its flag")

@@ -3,12 +3,14 @@
 Paths go through `tf.io.gfile`, so a folder may be on any file system that TensorFlow opens.
 """
 
+import errno
 import io
 import os
 import re
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, Self
 
@@ -73,6 +75,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
             )
         if not overwrite:
             raise GeoglotError(f"{folder} exists; pass --overwrite to replace it")
+        return cls.own(names)
+
+    @classmethod
+    def own(cls, names: Iterable[str]) -> list[str]:
         return [name for name in names if name == MANIFEST or re.fullmatch(cls.own_files, name)]
 
     @classmethod
@@ -88,6 +94,10 @@ def reading(folder: str) -> Iterator[None]:
     try:
         yield
     except (tf.errors.OpError, OSError, EOFError, ValueError, *_BROKEN_ARCHIVE) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            raise GeoglotError(
+                f"no room to unpack {folder} in {tempfile.gettempdir()}; make some, or set TMPDIR"
+            ) from error
         cause = str(error).strip().splitlines()[0]
         raise GeoglotError(f"{folder} is damaged ({cause}); copy or make it again") from error
 

@@ -15,6 +15,9 @@ from geoglot.pipeline.progress import log
 from geoglot.pipeline.staging import gfile, make_inside, move_up
 from geoglot.pipeline.tasks import RECEIPT, UNFINISHED, WorkFolder
 
+RUN = "run.json"
+"""Describes a training run whose checkpoints are in the work folder."""
+
 _HANDOVER = "handover.json"
 _JOB = ".job"
 
@@ -57,7 +60,7 @@ def job_folder(
 ) -> Iterator[JobFolder | None]:
     """Holds the folder for this run. Gives None if all that was left to do was to publish.
 
-    A failure leaves the finished tasks for the next run, and nothing if there are none.
+    A failure leaves finished tasks or checkpoints for the next run, and otherwise nothing.
     """
     try:
         existed = gfile.exists(path)
@@ -77,11 +80,11 @@ def job_folder(
             yield JobFolder(path, kind, overwrite, job, work)
         except BaseException as error:
             with suppress(OSError, tf.errors.OpError):
-                if not any(name.endswith((RECEIPT, _HANDOVER)) for name in work.sizes()):
+                if not any(name.endswith((RECEIPT, RUN, _HANDOVER)) for name in work.sizes()):
                     gfile.rmtree(work.path)
                 if not existed and not gfile.listdir(path):
                     gfile.rmtree(path)
-            if isinstance(error, tf.errors.OpError):
+            if isinstance(error, tf.errors.OpError) and work.path in error.message:
                 raise work.cannot_write(error.message) from None
             raise
 

@@ -3,3 +3,5 @@
 import logging
 
 log = logging.getLogger("geoglot")
+
+SECONDS_BETWEEN_LINES = 60

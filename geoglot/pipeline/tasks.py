@@ -55,8 +55,10 @@ class WorkFolder:
         return self._system.open_input_file(f"{self._root}/{name}")
 
     def remove(self, name: str) -> None:
+        path = f"{self._root}/{name}"
+        is_folder = self._system.get_file_info(path).type == pyarrow.fs.FileType.Directory
         with suppress(FileNotFoundError):
-            self._system.delete_file(f"{self._root}/{name}")
+            self._system.delete_dir(path) if is_folder else self._system.delete_file(path)
 
     @contextmanager
     def create(self, name: str) -> Iterator[BinaryIO]:

@@ -1,16 +1,7 @@
-import logging
-
 import pytest
 
 import geoglot
 from tests.beam_jobs.outputs import TASK_BYTES
-
-
-@pytest.fixture
-def progress(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("geoglot"), "propagate", True)
-    caplog.set_level(logging.INFO, "geoglot")
-    return caplog
 
 
 @pytest.fixture(scope="session")

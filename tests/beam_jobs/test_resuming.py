@@ -2,9 +2,7 @@ import json
 import os
 import random
 import re
-import resource
 import shutil
-from contextlib import contextmanager
 
 import pytest
 
@@ -12,18 +10,7 @@ import geoglot
 from geoglot import GeoglotError
 from geoglot.pipeline.inputs import WORK
 from tests.beam_jobs.outputs import TASK_BYTES, contents
-from tests.killing import steps_survived
-
-
-@contextmanager
-def room_for_files_of(size_bytes):
-    """Writing more fails as on a full disk, which a test cannot make without privileges."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+from tests.killing import room_for_files_of, steps_survived
 
 
 def receipts(out):

@@ -35,14 +35,17 @@ def test_the_demo_runs_every_step_without_log_noise(tmp_path):
     assert [line for line in run.stderr.splitlines() if not line.startswith(ours)] == []
 
 
-def test_a_terminated_run_leaves_nothing(tweets, tmp_path):
-    command = [sys.executable, "-m", "geoglot", "train", tweets, "--out", tmp_path / "model"]
-    environment = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as run:
+def test_a_terminated_run_saves_first_and_the_same_command_goes_on(tweets, tmp_path, capsys):
+    out = str(tmp_path / "model")
+    words = ["train", str(tweets), "--out", out, "--architecture=lang", "--epochs=2"]
+    command = [sys.executable, "-m", "geoglot", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
         next(line for line in run.stderr if line.startswith("Epoch 1"))
         run.terminate()
-        assert run.stderr.read().endswith("interrupted\n")
-    assert not [*tmp_path.glob("model"), *tmp_path.glob("geoglot-*")]
+        assert run.stderr.read().endswith("again to go on.\ngeoglot train: interrupted\n")
+    assert main(words) == 0
+    assert "Going on from the checkpoint after step" in capsys.readouterr().err
+    assert not list(tmp_path.glob("model/_*"))
 
 
 def test_predict_writes_a_row_for_every_post_in_order(model, locator, tmp_path):

@@ -1,10 +1,12 @@
 """A dataset folder: shards of records, the encoding table and a manifest."""
 
+import hashlib
 import os
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import msgspec
@@ -18,6 +20,7 @@ from geoglot.pipeline.staging import StrPath, folder_path, gfile
 
 TABLE_FILE = "encoding-table.npz"
 _OPEN_SHARDS = 16
+_GZIP_TRAILER_BYTES = 8
 
 Split = Literal["train", "validation"]
 
@@ -88,16 +91,28 @@ class Dataset:
             f"validation posts in {len(manifest.shards)} shards, {size:.0f} bytes a post{skipped}."
         )
 
-    def serialized(self, split: Split, seed: int | None = None) -> tf.data.Dataset:
-        """One pass over a split, several shards at a time. A seed shuffles the shards' order."""
+    def serialized(self, split: Split, seed: int | None = None, skip: int = 0) -> tf.data.Dataset:
+        """One pass over a split, several shards at a time. A seed shuffles the shards' order.
+
+        Shards are opened in groups, so that skipping reads only the group in which it ends.
+        """
         shards = [shard for shard in self.manifest.shards if shard.split == split]
-        paths = [os.path.join(self.folder, shard.file) for shard in shards]
-        files = tf.data.Dataset.from_tensor_slices(tf.constant(paths, tf.string))
         if seed is not None:
-            files = files.shuffle(len(paths), seed, reshuffle_each_iteration=False)
-        return files.interleave(
-            lambda path: tf.data.TFRecordDataset(path, COMPRESSION), cycle_length=_OPEN_SHARDS
-        )
+            random.Random(seed).shuffle(shards)
+        while shards and skip >= (group := sum(shard.posts for shard in shards[:_OPEN_SHARDS])):
+            shards, skip = shards[_OPEN_SHARDS:], skip - group
+        paths = tf.constant([os.path.join(self.folder, shard.file) for shard in shards], tf.string)
+        groups = tf.data.Dataset.from_tensor_slices(paths).batch(_OPEN_SHARDS)
+        return groups.flat_map(_interleaved).skip(skip)
+
+    def fingerprint(self) -> str:
+        """Of every record: a gzip file ends in the checksum of its content."""
+        digest = hashlib.blake2b(msgspec.json.encode(self.manifest), digest_size=12)
+        for shard in self.manifest.shards:
+            with gfile.GFile(os.path.join(self.folder, shard.file), "rb") as file:
+                file.seek(shard.size_bytes - _GZIP_TRAILER_BYTES)
+                digest.update(file.read())
+        return digest.hexdigest()
 
     def sample(self, split: Split, posts: int) -> Records:
         """Up to `posts` records of a split that has some. Shards are shuffled: any will do."""
@@ -122,6 +137,13 @@ class Dataset:
             raise
 
 
+@tf.autograph.experimental.do_not_convert
+def _interleaved(paths: tf.Tensor) -> tf.data.Dataset:
+    return tf.data.Dataset.from_tensor_slices(paths).interleave(
+        partial(tf.data.TFRecordDataset, compression_type=COMPRESSION), cycle_length=_OPEN_SHARDS
+    )
+
+
 @dataclass(frozen=True)
 class _PartlyInMemory(Dataset):
     records: Mapping[str, Sequence[bytes]]
@@ -129,7 +151,8 @@ class _PartlyInMemory(Dataset):
     def posts(self, split: Split) -> int:
         return len(self.records[split]) if split in self.records else super().posts(split)
 
-    def serialized(self, split: Split, seed: int | None = None) -> tf.data.Dataset:
+    def serialized(self, split: Split, seed: int | None = None, skip: int = 0) -> tf.data.Dataset:
         if split not in self.records:
-            return super().serialized(split, seed)
-        return tf.data.Dataset.from_tensor_slices(tf.constant(self.records[split], tf.string))
+            return super().serialized(split, seed, skip)
+        records = tf.constant(self.records[split][skip:], tf.string)
+        return tf.data.Dataset.from_tensor_slices(records)

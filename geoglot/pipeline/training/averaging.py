@@ -5,6 +5,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from geoglot.pipeline.training.checkpoints import Progress
+
 _RECENT_SHARE = 0.2
 _LONGEST_MEMORY = 2000  # steps
 
@@ -14,44 +16,39 @@ class AverageWeights(keras.callbacks.Callback):
 
     Keras's `use_ema` has a fixed memory, so a short run keeps much of its random start, and it
     passes over every weight at every step. This looks at every `interval`-th step.
-    List it before `EarlyStopping`, which then keeps averaged weights.
+    List it before `Stopping`, which then keeps averaged weights.
     """
 
-    def __init__(self, interval: int) -> None:
+    def __init__(self, weights: list[keras.Variable], interval: int, progress: Progress) -> None:
         super().__init__()
-        self.interval = interval
-        self.steps = self.steps_averaged = 0
-        self.swapped = False
-
-    def on_train_begin(self, logs: Any = None) -> None:
-        self.pairs = [(weight, tf.Variable(weight)) for weight in self.model.trainable_weights]
+        self.weights, self.interval, self.progress = weights, interval, progress
+        self.averages = [tf.Variable(weight) for weight in weights]
+        self.shown = False
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
-        self._show_average(False)
+        self.show(False)
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
-        self.steps += 1
-        if self.steps - self.steps_averaged == self.interval:
+        if self.progress.steps - self.progress.steps_averaged == self.interval:
             self._catch_up()
 
     def on_test_begin(self, logs: Any = None) -> None:
-        self._show_average(True)
+        self.show(True)
 
-    def on_train_end(self, logs: Any = None) -> None:
-        self._show_average(True)
-
-    def _catch_up(self) -> None:
-        if new_steps := self.steps - self.steps_averaged:
-            self.steps_averaged = self.steps
-            rate = min(new_steps / min(self.steps * _RECENT_SHARE, _LONGEST_MEMORY), 1.0)
-            for weight, average in self.pairs:
-                average.assign_sub(rate * (average - weight.value))
-
-    def _show_average(self, wanted: bool) -> None:
-        self._catch_up()
-        if self.swapped != wanted:
-            self.swapped = wanted
-            for weight, average in self.pairs:
+    def show(self, wanted: bool) -> None:
+        """Swaps the averages into the network, or out of it."""
+        if self.shown != wanted:
+            self._catch_up()
+            self.shown = wanted
+            for weight, average in zip(self.weights, self.averages, strict=True):
                 held = tf.identity(weight.value)
                 weight.assign(average)
                 average.assign(held)
+
+    def _catch_up(self) -> None:
+        steps = self.progress.steps
+        if new_steps := steps - self.progress.steps_averaged:
+            self.progress.steps_averaged = steps
+            rate = min(new_steps / min(steps * _RECENT_SHARE, _LONGEST_MEMORY), 1.0)
+            for weight, average in zip(self.weights, self.averages, strict=True):
+                average.assign_sub(rate * (average - weight.value))

@@ -1,8 +1,11 @@
 """Learning for the default architecture: count the table, then fit how far to trust it."""
 
+import time
+
 import keras
 import numpy as np
 import tensorflow as tf
+from numpy.typing import NDArray
 
 from geoglot.models.layers.votes import KINDS, Poll, Votes, tally
 from geoglot.models.network import Network
@@ -12,7 +15,9 @@ from geoglot.pipeline.data.dataset import Dataset, Split
 from geoglot.pipeline.data.records import Records, parse
 from geoglot.pipeline.front_ends.ngrams import quorums
 from geoglot.pipeline.model import Model
+from geoglot.pipeline.progress import SECONDS_BETWEEN_LINES, log
 from geoglot.pipeline.training.ballots import Ballots, voters
+from geoglot.pipeline.training.checkpoints import Checkpoints
 from geoglot.pipeline.training.learner import Learner
 
 _POSTS_COUNTED_TOGETHER = 500_000  # a voter counts once in each such block
@@ -34,9 +39,12 @@ class CountingLearner(Learner):
         self.model, self.architecture = model, model.architecture
         self.ballots = Ballots(model, dataset, seed)
         self.poll = self._empty_poll()
-        self._count(dataset, "train")
-        self._start_heads()
         super().__init__(model, strategy, precision)
+        self._start_heads()
+
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> None:
+        with checkpoints.stage("counts", lambda: [self.poll.sums, self.poll.voters]):
+            self._count(dataset, "train", checkpoints)
 
     def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
         return self.ballots(records)
@@ -78,7 +86,9 @@ class CountingLearner(Learner):
             )
             return Poll(*(tf.Variable(values, trainable=False) for values in columns))
 
-    def _count(self, dataset: Dataset, split: Split) -> None:
+    def _count(
+        self, dataset: Dataset, split: Split, checkpoints: Checkpoints | None = None
+    ) -> None:
         @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
         def count(serialized: tf.Tensor) -> None:
             records = parse(serialized)
@@ -89,16 +99,25 @@ class CountingLearner(Learner):
             for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
                 variable.scatter_add(tf.IndexedSlices(total, distinct))
 
-        for block in dataset.serialized(split).batch(_POSTS_COUNTED_TOGETHER):
-            records = parse(block)
-            # A short text still costs a row of responsibilities.
-            sizes = tf.strings.length(records["text"]).numpy() + 50
-            for run in runs_of_authors(voters(records).numpy(), sizes):
-                count(tf.gather(block, run))
+        checkpoints = checkpoints or Checkpoints()
+        progress, last_line = checkpoints.progress, time.monotonic()
+        if progress.posts_counted == dataset.posts(split):
+            return
+        passed = progress.posts_counted - progress.posts_counted % _POSTS_COUNTED_TOGETHER
+        for block in dataset.serialized(split, skip=passed).batch(_POSTS_COUNTED_TOGETHER):
+            for run in _runs(block):
+                passed += len(run)
+                if passed > progress.posts_counted:
+                    count(tf.gather(block, run))
+                    progress.posts_counted = passed
+                    checkpoints.offer()
+            if time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
+                last_line = time.monotonic()
+                log.info(f"Counted {passed:,} of {dataset.posts(split):,} posts.")
 
     def _start_heads(self) -> None:
         """Each head starts from the classes' shares, and favours those whose code a sum is like."""
-        network, column = self.model.network, self.model.manifest.layout.inherited_width
+        network, column = self.network, self.model.manifest.layout.inherited_width
         layers = {**network.heads, "language": network.features.language}
         for name, codes in self.ballots.codes.items():
             dense = getattr(layers[name], "dense", layers[name])
@@ -106,5 +125,12 @@ class CountingLearner(Learner):
             kernel[column : column + codes.shape[1]] = codes.T
             column += codes.shape[1]
             if self.model.manifest.layout.inherited_width:
-                shares = shares + _OLD_SHARE * tf.nn.softmax(dense.bias).numpy()
+                shares = shares + _OLD_SHARE * tf.nn.softmax(dense.bias.numpy()).numpy()
             dense.set_weights([kernel, np.log(shares)])
+
+
+def _runs(block: tf.Tensor) -> list[NDArray[np.int64]]:
+    records = parse(block)
+    # A short text still costs a row of responsibilities.
+    sizes = tf.strings.length(records["text"]).numpy() + 50
+    return runs_of_authors(voters(records).numpy(), sizes)

@@ -3,33 +3,26 @@
 import contextlib
 import math
 import sys
-import time
 from dataclasses import dataclass
 
 import keras
 import tensorflow as tf
 
-from geoglot.errors import GeoglotError
 from geoglot.models.architecture import Architecture
 from geoglot.pipeline.data.dataset import Dataset
-from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.averaging import AverageWeights
-from geoglot.pipeline.training.batches import Batcher
-from geoglot.pipeline.training.interrupts import InterruptBetweenSteps
+from geoglot.pipeline.training.batches import Batcher, as_written
+from geoglot.pipeline.training.checkpoints import Checkpoints
+from geoglot.pipeline.training.journal import Journal
 from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.online import online_metrics
 from geoglot.pipeline.training.optimizers import OPTIMIZERS
+from geoglot.pipeline.training.stopping import Stopping
 
 VALIDATION_POSTS = 20_000
 FEWEST_VALIDATION_POSTS = 10
-_LEAST_GAIN = 0.001
 _POSTS_TO_SEE = 20_000_000  # a dataset this large gets one pass, as in the paper
-_STEPS_BETWEEN_LOGS = 100
-_SECONDS_BETWEEN_LINES = 60
-
-
-class DivergedError(GeoglotError):
-    """The loss is no longer finite."""
+_STAGE = "fit"
 
 
 def distribution_strategy() -> tf.distribute.Strategy:
@@ -61,16 +54,17 @@ def fit(
     learner: Learner,
     dataset: Dataset,
     schedule: Schedule,
+    checkpoints: Checkpoints,
     *,
     seed: int,
     logs: str,
     online: bool,
-    progress: bool,
-) -> dict[str, list[float]]:
-    """Leaves the network with the weights of its best epoch, and returns the figures by epoch."""
+    show_progress: bool,
+) -> None:
+    """Leaves the network with the weights of its best epoch."""
     network, architecture = learner.network, learner.model.architecture
+    progress, weights = checkpoints.progress, network.trainable_weights
     replicas = network.distribute_strategy.num_replicas_in_sync
-    batcher = Batcher(learner, dataset, schedule.batch_size)
     with network.distribute_strategy.scope():
         network.compile(
             OPTIMIZERS[architecture.optimizer](architecture.learning_rate),
@@ -78,65 +72,80 @@ def fit(
             weighted_metrics=online_metrics(network) if online else None,
             jit_compile=False,  # it would compile for each batch's shape, and is slower on a CPU
         )
+        network.optimizer.build(weights)
+    network.train_step, network.test_step = map(as_written, (network.train_step, network.test_step))
 
     # Every device must get some of a last, short batch.
+    batcher = Batcher(learner, dataset, schedule.batch_size)
+    posts = dataset.posts("train") // replicas * replicas
     held_out = min(dataset.posts("validation"), VALIDATION_POSTS) // replicas * replicas
-    if held_out < FEWEST_VALIDATION_POSTS:
-        held_out = 0
-    bar = progress and sys.stderr.isatty()
-    callbacks = [
-        _Watch(architecture.minutes, lines=progress and not bar),
-        keras.callbacks.TensorBoard(logs, write_graph=False, update_freq=_STEPS_BETWEEN_LOGS),
-    ]
-    if architecture.average_weights:
-        callbacks.append(AverageWeights(interval=min(schedule.steps_per_epoch // 16 + 1, 50)))
-    if held_out:
-        callbacks.append(
-            keras.callbacks.EarlyStopping(
-                min_delta=_LEAST_GAIN, patience=architecture.patience, restore_best_weights=True
-            )
-        )
+    enough = held_out >= FEWEST_VALIDATION_POSTS
+    validation = batcher.one_pass("validation", held_out) if enough else None
+    epochs, steps = schedule.epochs, schedule.steps_per_epoch
     if online:
-        batches = batcher.one_pass("train", dataset.posts("train") // replicas * replicas, seed)
-    else:
-        batches = batcher.endless(seed)
-    with contextlib.redirect_stdout(sys.stderr), InterruptBetweenSteps() as interrupts:
-        history = network.fit(
-            batches,
-            epochs=1 if online else schedule.epochs,
-            steps_per_epoch=None if online else schedule.steps_per_epoch,
-            validation_data=batcher.one_pass("validation", held_out) if held_out else None,
-            callbacks=[interrupts, *callbacks],
-            shuffle=False,
-            verbose=1 if bar else 2 if progress else 0,
-        )
-    return history.history
+        epochs, steps = 1, math.ceil(posts / schedule.batch_size)
+
+    def batches() -> tf.data.Dataset:
+        if online:
+            return batcher.one_pass("train", posts, seed, progress.steps)
+        return batcher.endless(seed, progress.steps)
+
+    bar = show_progress and sys.stderr.isatty()
+    journal = Journal(logs, progress, lines=show_progress and not bar)
+    averaged = weights if architecture.average_weights else []
+    averaging = AverageWeights(averaged, min(steps // 16 + 1, 50), progress)
+    stopping = Stopping(weights if enough else [], architecture, checkpoints)
+
+    def variables() -> list[tf.Variable]:
+        # The learning rate is left out, so that a run that diverged can go on with a lower one.
+        rate = network.optimizer.learning_rate
+        kept = [*network.variables, *network.optimizer.variables, *network.metrics_variables]
+        values = [variable.value for variable in kept if variable.value is not rate]
+        return [*values, *averaging.averages, *stopping.best]
+
+    if checkpoints.has(_STAGE):  # Keras makes the metrics' variables when it first needs them
+        network.evaluate(batcher.one_pass("train", replicas), verbose=0)
+    with (
+        contextlib.redirect_stdout(sys.stderr),
+        contextlib.closing(journal),
+        checkpoints.stage(_STAGE, variables),
+    ):
+        while not progress.finished:
+            # Keras starts only at an epoch, so the rest of a broken one is a `fit` of its own.
+            epoch, done = divmod(progress.steps, steps)
+            network.fit(
+                batches(),
+                initial_epoch=epoch,
+                epochs=epoch + 1 if done else epochs,
+                steps_per_epoch=steps - done,
+                validation_data=validation,
+                callbacks=[journal, averaging, stopping, _Saving(checkpoints, network, done)],
+                shuffle=False,
+                verbose=1 if bar else 2 if show_progress else 0,
+            )
+            if network.stop_training or progress.steps >= epochs * steps:
+                averaging.show(True)
+                stopping.keep_best()
+                progress.finished = True
 
 
-class _Watch(keras.callbacks.Callback):
-    """Stops at the time limit or a broken loss. Where no bar can be drawn, logs a line a minute."""
+class _Saving(keras.callbacks.Callback):
+    """Offers a checkpoint before each step, when every epoch that has ended is accounted for."""
 
-    def __init__(self, minutes: float | None, lines: bool) -> None:
+    def __init__(self, checkpoints: Checkpoints, network: keras.Model, steps_done: int) -> None:
         super().__init__()
-        self.lines = lines
-        self.has_good_epoch = False
-        self.deadline = time.monotonic() + 60 * (minutes or math.inf)
+        self.checkpoints = checkpoints
+        self.figures = [each.numpy() for each in network.metrics_variables] if steps_done else []
 
     def on_epoch_begin(self, epoch: int, logs: object = None) -> None:
-        self.last_line = time.monotonic()
+        """Keras has just reset the running figures, though the epoch may be half done."""
+        for variable, value in zip(self.model.metrics_variables, self.figures, strict=False):
+            variable.assign(value)
 
-    def on_epoch_end(self, epoch: int, logs: dict[str, float]) -> None:
-        self.has_good_epoch |= math.isfinite(logs.get("val_loss", math.nan))
+    def on_train_batch_begin(self, batch: int, logs: object = None) -> None:
+        if self.checkpoints.progress.steps:
+            self.checkpoints.offer(self._is_finite)
 
-    def on_train_batch_end(self, batch: int, logs: dict[str, float]) -> None:
-        if not math.isfinite(logs["loss"]):
-            if not self.has_good_epoch:
-                raise DivergedError("the loss is no longer finite; try a lower learning_rate")
-            log.warning("The loss is no longer finite. Keeping the best epoch before it.")
-            self.model.stop_training = True
-        now = time.monotonic()
-        self.model.stop_training |= now > self.deadline
-        if self.lines and now > self.last_line + _SECONDS_BETWEEN_LINES:
-            self.last_line = now
-            figures = " - ".join(f"{name}: {value:.4f}" for name, value in logs.items())
-            log.info(f"{batch + 1}/{self.params['steps']} - {figures}")
+    def _is_finite(self) -> bool:
+        weights = self.model.trainable_weights
+        return all(tf.reduce_all(tf.math.is_finite(weight.value)) for weight in weights)

@@ -1,47 +1,39 @@
-"""Lets Ctrl-C take effect between steps."""
+"""Holds Ctrl-C and SIGTERM back until the work has been saved."""
 
 import signal
 import threading
-from typing import Any
-
-import keras
+from typing import Any, Self
 
 
-class InterruptBetweenSteps(keras.callbacks.Callback):
-    """A context, and a callback for the `fit` inside it. A second signal interrupts at once.
+class HeldSignals:
+    """A context in which the first signal waits for `release`. A second takes effect at once.
 
-    An exception that lands while TensorFlow is building the step's graph can abort the process,
-    and then nothing is tidied up.
+    An exception that lands while TensorFlow is building a step's graph can also abort the process.
+    A handler that the program has set for itself is left alone.
     """
 
-    def __enter__(self) -> "InterruptBetweenSteps":
-        self.asked = False
-        self.signals = [
-            number
-            for number in (signal.SIGINT, signal.SIGTERM)
-            if signal.getsignal(number) is signal.default_int_handler
-            and threading.current_thread() is threading.main_thread()
-        ]
-        for number in self.signals:
-            signal.signal(number, self._note)
+    def __init__(self) -> None:
+        self.waiting: int | None = None
+        self._handlers: dict[int, Any] = {}
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                if signal.getsignal(number) in (signal.default_int_handler, signal.SIG_DFL):
+                    self._handlers[number] = signal.signal(number, self._hold)
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        for number in self.signals:
-            signal.signal(number, signal.default_int_handler)
-        if kind is None:
-            self._stop_if_asked()
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
-    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
-        self._stop_if_asked()
+    def release(self) -> None:
+        while self._handlers:
+            signal.signal(*self._handlers.popitem())
+        number, self.waiting = self.waiting, None
+        if number is not None:
+            signal.raise_signal(number)
 
-    def on_test_batch_end(self, batch: int, logs: Any = None) -> None:
-        self._stop_if_asked()
-
-    def _note(self, *_: object) -> None:
-        self._stop_if_asked()
-        self.asked = True
-
-    def _stop_if_asked(self) -> None:
-        if self.asked:
-            raise KeyboardInterrupt
+    def _hold(self, number: int, _: object) -> None:
+        if self.waiting is not None:
+            self.release()
+        self.waiting = number

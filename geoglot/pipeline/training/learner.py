@@ -15,6 +15,7 @@ from geoglot.models.network import Network
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import Records
 from geoglot.pipeline.model import Model
+from geoglot.pipeline.training.checkpoints import Checkpoints
 
 
 class Learner:
@@ -23,6 +24,9 @@ class Learner:
         with strategy.scope(), computing_in(precision):
             self.network = self._new_network()
         _copy(self._shared_weights(model.network), self._shared_weights(self.network))
+
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> None:
+        """Whatever it learns from the training posts before gradient descent."""
 
     def extra_inputs(self, records: Records) -> tuple[Any, ...]:
         """What the network reads of a training batch, after its ids."""

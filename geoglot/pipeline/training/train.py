@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -12,11 +11,13 @@ import tensorflow as tf
 from geoglot.errors import GeoglotError
 from geoglot.models.hardware import computing_in
 from geoglot.models.ngram_mixture import NgramMixture
+from geoglot.models.registry import configure
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import log
 from geoglot.pipeline.training.author_dataset import author_dataset
 from geoglot.pipeline.training.calibration import calibrate, calibrate_pooling
+from geoglot.pipeline.training.checkpoints import Checkpoints
 from geoglot.pipeline.training.counting import CountingLearner
 from geoglot.pipeline.training.fit import Schedule, distribution_strategy, fit
 from geoglot.pipeline.training.learner import Learner
@@ -35,20 +36,23 @@ class Run:
     online: bool = False
     progress: bool = True
 
-    def train(self, dataset: Dataset, logs: str) -> Learner:
+    def train(self, dataset: Dataset, logs: str, checkpoints: Checkpoints | None = None) -> Learner:
         """A learner whose `model` has its best epoch's weights, and is not yet calibrated."""
-        started = time.monotonic()
+        checkpoints = checkpoints or Checkpoints()
         if not dataset.posts("train"):
             raise GeoglotError(
                 "the dataset has no training posts; prepare it with a lower --validation-share"
             )
         keras.utils.set_random_seed(self.seed)
         with computing_in("float32"):
-            if self.start_from:
-                model = grown_model(self.start_from, self.settings, dataset, self.seed)
-            else:
-                model = new_model(self.architecture, self.settings, dataset, self.seed)
+            model = checkpoints.starting_model(lambda: self._first_model(dataset))
+        # The learning rate may have been lowered since the checkpoint.
+        settings = {**model.manifest.settings, **self.settings}
+        architecture = configure(self.architecture, settings)
+        model = dataclasses.replace(model, architecture=architecture)
+        model = model.with_manifest(settings=vars(architecture))
 
+        keras.utils.set_random_seed(self.seed)  # alike whether that model was made or loaded
         strategy = distribution_strategy()
         learner = self._learner(model, strategy, dataset)
         network, replicas = learner.network, strategy.num_replicas_in_sync
@@ -57,17 +61,19 @@ class Run:
             f"{network.compute_dtype}, {replicas} device(s). Logs: {logs}"
         )
         schedule = Schedule.plan(model.architecture, dataset.posts("train"), replicas)
-        history = fit(
+        learner.survey(dataset, checkpoints)
+        fit(
             learner,
             dataset,
             schedule,
+            checkpoints,
             seed=self.seed,
             logs=logs,
             online=self.online,
-            progress=self.progress,
+            show_progress=self.progress,
         )
         learner.hand_back()
-        steps = int(network.optimizer.iterations.numpy())
+        steps = checkpoints.progress.steps
         record = {
             "posts": dataset.posts("train"),
             "validation_posts": dataset.posts("validation"),
@@ -77,8 +83,8 @@ class Run:
             "devices": replicas,
             "precision": network.compute_dtype,
             "online": self.online,
-            "seconds": round(time.monotonic() - started),
-            "history": history,
+            "seconds": round(checkpoints.seconds),
+            "history": checkpoints.progress.history,
         }
         learner.model = model.with_manifest(training=record)
         return learner
@@ -90,7 +96,9 @@ class Run:
         learner.use_validation(dataset)
         return dataclasses.replace(model, authors=model.authors.joined_by(dataset))
 
-    def with_author_model(self, model: Model, dataset: Dataset, logs: str) -> Model:
+    def with_author_model(
+        self, model: Model, dataset: Dataset, logs: str, checkpoints: Checkpoints
+    ) -> Model:
         """Adds a second model that reads whole authors, where the data can train one.
 
         A clue that an author gives once is lost in any average of their forty posts' densities.
@@ -103,10 +111,17 @@ class Run:
         log.info("Training on whole authors too, as they have many posts each.")
         settings = settings_to_repeat(model)
         run = Run(self.architecture, settings, seed=self.seed, progress=self.progress)
-        learner = run.train(authors, os.path.join(logs, "by-author"))
+        learner = run.train(
+            authors, os.path.join(logs, "by-author"), checkpoints.within("by-author")
+        )
         author_model = _calibrated(learner.model, authors).with_manifest(pooling=pooling)
         learner.use_validation(authors)
         return dataclasses.replace(model, author_model=author_model)
+
+    def _first_model(self, dataset: Dataset) -> Model:
+        if self.start_from:
+            return grown_model(self.start_from, self.settings, dataset, self.seed)
+        return new_model(self.architecture, self.settings, dataset, self.seed)
 
     def _learner(self, model: Model, strategy: tf.distribute.Strategy, dataset: Dataset) -> Learner:
         plain = self.precision == "auto" and not model.architecture.gains_from_bfloat16

@@ -1,8 +1,11 @@
 import json
 
+import numpy as np
+import pytest
 import tensorflow as tf
 
 import geoglot
+from geoglot.pipeline.model import Model
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.start import new_model
@@ -52,3 +55,19 @@ def test_each_pass_has_every_post_in_a_new_order_and_a_seed_repeats(dataset):
     )
     assert first == again != second
     assert sorted(first) == sorted(second)
+
+
+@pytest.mark.parametrize("name", ["lang", "bilstm-quantile"])
+def test_batches_from_a_later_step_are_those_that_would_have_come(name, trained, dataset):
+    batcher = Batcher(learner(Model.load(trained(name))), dataset, 16)
+    late, whole = batcher.endless(1, first_step=237), batcher.endless(1).skip(237)
+    for (ours, *_), (theirs, *_) in zip(late.take(40), whole.take(40), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+def test_skipping_passes_over_whole_groups_of_shards(tweets, tmp_path):
+    dataset = geoglot.prepare(tweets, tmp_path, shards=40, validation_share=0)
+    whole = list(dataset.serialized("train", 1).as_numpy_iterator())
+    assert len(set(whole)) == dataset.posts("train")
+    for skip in (3, 1000, len(whole) - 1, len(whole)):
+        assert list(dataset.serialized("train", 1, skip).as_numpy_iterator()) == whole[skip:]

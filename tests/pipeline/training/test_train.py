@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -15,47 +14,33 @@ from geoglot.earth.sphere import distance_km
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.learner import Learner
+from tests.pipeline.training import two_devices
 from tests.tiny import TINY
 
 SMALL = {"architecture": "unicodecnn-small", **TINY["unicodecnn-small"]}
 
-ON_DEVICES = """
-import json, sys
-import tensorflow as tf
-import geoglot
 
-dataset, out, devices, settings = sys.argv[1:]
-(cpu,) = tf.config.list_physical_devices("CPU")
-tf.config.set_visible_devices([], "GPU")
-logical = [tf.config.LogicalDeviceConfiguration()] * int(devices)
-tf.config.set_logical_device_configuration(cpu, logical)
-geoglot.train(dataset, out, precision="float32", **json.loads(settings))
-"""
+@pytest.fixture(scope="module")
+def on_two_devices(dataset, tmp_path_factory):
+    out = tmp_path_factory.mktemp("mirrored")
+    command = [sys.executable, "-m", two_devices.__name__, dataset.folder, out]
+    subprocess.run(command, check=True, cwd=Path(__file__).parents[3])
+    return out
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        SMALL | {"dropout": 0, "epochs": 2, "learning_rate": 5e-4},
-        {"architecture": "lang-bow", "buckets": 4096, "online": True},
-        {"architecture": "bilstm-quantile", "dropout": 0, "epochs": 1, "learning_rate": 0.01},
-    ],
-    ids=lambda settings: settings["architecture"],
-)
-def test_two_logical_devices_train_to_the_same_weights_as_one(dataset, tmp_path, settings):
-    # Rounding differs, and training amplifies that, so the run is short. Dropout draws differ too.
-    settings = settings | {"batch_size": 442}
-    command = [sys.executable, "-c", ON_DEVICES, dataset.folder]
-    runs = [
-        subprocess.Popen([*command, tmp_path / devices, devices, json.dumps(settings)])
-        for devices in "12"
-    ]
-    assert [run.wait() for run in runs] == [0, 0]
-    one, two = (Model.load(tmp_path / devices) for devices in "12")
+@pytest.mark.parametrize("name", TINY)
+def test_two_logical_devices_train_to_the_same_weights_as_one(
+    name, dataset, on_two_devices, tmp_path
+):
+    one = Model.load(geoglot.train(dataset, tmp_path, **two_devices.options(name)))
+    two = Model.load(on_two_devices / name)
     assert (one.manifest.training["devices"], two.manifest.training["devices"]) == (1, 2)
     assert one.manifest.training["steps"] == two.manifest.training["steps"] >= 4
-    for ours, theirs in zip(one.network.get_weights(), two.network.get_weights(), strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=2e-5)
+    losses = [each.manifest.training["history"]["val_loss"] for each in (one, two)]
+    assert losses[0] == pytest.approx(losses[1], abs=0.02)
+    if name != "ngram-mixture":  # there each device leaves only its own posts out of the counts
+        for ours, theirs in zip(one.network.get_weights(), two.network.get_weights(), strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=2e-5)
 
 
 @pytest.mark.parametrize("name", ["unicodecnn-large", "unicodecnn-huge"])
