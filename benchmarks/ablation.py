@@ -16,11 +16,11 @@ import geoglot
 from benchmarks.corpora import Corpus, corpora
 from benchmarks.tables import print_table
 from geoglot.cli.noise import set_up_logging
-from geoglot.pipeline.data.hashing import stable_hash
+from geoglot.pipeline.data.authors import fingerprints
+from geoglot.pipeline.data.dataset import Dataset
+from geoglot.pipeline.data.records import parse
 from geoglot.pipeline.inference.locator import Locator
-from geoglot.pipeline.inputs import find_sources
 from geoglot.pipeline.model import Model
-from geoglot.posts import ReadOptions, Tally, read_posts
 
 WITHOUT = {
     "Character n-grams": {"longest_ngram": 0},
@@ -34,6 +34,7 @@ WITHOUT = {
     "Counting the validation posts": {"count_validation": False},
 }
 EVERYTHING = "Nothing"
+FIELDS = ("text", "country", "lat", "lon", "author")
 
 
 def main() -> None:
@@ -52,8 +53,10 @@ def main() -> None:
 
 def column(corpus: Corpus, work: Path) -> dict[str, str]:
     folder = work / corpus.name
-    train, test = split(corpus, folder)
-    dataset = geoglot.prepare(train, folder / "dataset", overwrite=True)
+    test = folder / "test.jsonl"
+    dataset = without_a_fifth(
+        geoglot.prepare(corpus.train, folder / "dataset", overwrite=True), test
+    )
     cells = {}
 
     def trained(settings: dict[str, object]) -> Model:
@@ -81,14 +84,19 @@ def column(corpus: Corpus, work: Path) -> dict[str, str]:
     return cells
 
 
-def split(corpus: Corpus, folder: Path) -> tuple[Path, Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = folder / "train.jsonl", folder / "test.jsonl"
-    with paths[0].open("wb") as train, paths[1].open("wb") as test:
-        for post in read_posts(find_sources(corpus.train), ReadOptions(), Tally()):
-            is_test = stable_hash(f"test {post.author or post.text}") % 5 == 0
-            (test if is_test else train).write(msgspec.json.encode(post) + b"\n")
-    return paths
+def without_a_fifth(dataset: Dataset, test: Path) -> Dataset:
+    """Writes that fifth of the authors to `test`, as a post file."""
+    kept, rows = {}, []
+    for split in ("train", "validation"):
+        serialized = dataset.serialized(split).batch(dataset.posts(split)).get_single_element()
+        is_test = fingerprints(serialized) % 5 == 0
+        kept[split], records = serialized[~is_test].numpy(), parse(serialized[is_test])
+        columns = (records[name].numpy().tolist() for name in FIELDS)
+        for text, country, lat, lon, author in zip(*columns, strict=True):
+            values = text.decode(), country.decode(), lat, lon, str(author) if author else None
+            rows.append(dict(zip(FIELDS, values, strict=True)))
+    test.write_bytes(msgspec.json.Encoder().encode_lines(rows))
+    return dataset.with_records(**kept)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import itertools
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import fasttext
@@ -55,6 +55,13 @@ def main() -> None:
             seconds = time.perf_counter() - started
             figures = f"{np.median(km):,.1f}", f"{km.mean():,.1f}", f"{seconds:.0f}"
             rows.append([corpus.name, name, best, *figures])
+        if any(post.country for post in dev):
+            countries = [post.country for post in train]
+            guesses = fast_text_labels(train, countries, dev, longest=5, epochs=15)
+            right = [
+                x == post.country for x, post in zip(guesses, dev, strict=True) if post.country
+            ]
+            print(f"fastText names the country for {np.mean(right):.1%} of {corpus.name}")
     print_table("Peers", ["Set", "Peer", "Settings", "Median km", "Mean km", "Seconds"], rows)
 
 
@@ -86,17 +93,28 @@ def fast_text(train: list[Post], test: list[Post], cells: int, longest: int, epo
     points = to_vectors(*places(train).T)
     labels = KMeans(cells, n_init=1, random_state=0).fit_predict(points)
     medians = np.stack([np.median(points[labels == cell], axis=0) for cell in range(cells)])
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        for at in np.random.default_rng(0).permutation(len(train)):
-            print(f"__label__{labels[at]} {line(train[at])}", file=file)
-        file.flush()
-        model = fasttext.train_supervised(
-            file.name, dim=32, minn=min(longest, 2), maxn=longest, epoch=epochs, lr=0.5, thread=1,
-            verbose=0,
-        )  # fmt: skip
-    guesses, _ = model.predict([line(post) for post in test])
-    chosen = [int(guess[0].removeprefix("__label__")) for guess in guesses]
+    chosen = list(map(int, fast_text_labels(train, labels, test, longest, epochs)))
     return np.stack(to_degrees(medians[chosen]), axis=1)
+
+
+def fast_text_labels(
+    train: list[Post], labels: Sequence[object], test: list[Post], longest: int, epochs: int
+) -> list[str]:
+    guesses, _ = trained_fast_text(train, labels, longest, epochs).predict([*map(line, test)])
+    return [guess[0].removeprefix("__label__") for guess in guesses]
+
+
+def trained_fast_text(
+    posts: list[Post], labels: Sequence[object], longest: int, epochs: int, threads: int = 1
+) -> fasttext.FastText._FastText:
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        for at in np.random.default_rng(0).permutation(len(posts)):
+            print(f"__label__{labels[at]} {line(posts[at])}", file=file)
+        file.flush()
+        sizes = {"dim": 32, "minn": min(longest, 2), "maxn": longest}
+        return fasttext.train_supervised(
+            file.name, **sizes, epoch=epochs, lr=0.5, thread=threads, verbose=0
+        )
 
 
 def linear_svr(train: list[Post], test: list[Post], strength: float) -> Places:
