@@ -57,7 +57,7 @@ def main() -> None:
             rows.append([corpus.name, name, best, *figures])
         if any(post.country for post in dev):
             countries = [post.country for post in train]
-            guesses = fast_text_labels(train, countries, dev, longest=5, epochs=15)
+            guesses = labels_by(trained_fast_text(train, countries, longest=5, epochs=15), dev)
             right = [
                 x == post.country for x, post in zip(guesses, dev, strict=True) if post.country
             ]
@@ -89,18 +89,22 @@ def tuned(peer: Callable[..., Places], choices: list[tuple], posts: list[Post]) 
 
 
 def fast_text(train: list[Post], test: list[Post], cells: int, longest: int, epochs: int) -> Places:
+    return fast_text_locator(train, cells, longest, epochs)(test)
+
+
+def fast_text_locator(
+    train: list[Post], cells: int, longest: int, epochs: int, threads: int = 1
+) -> Callable[[list[Post]], Places]:
     """A classifier over k-means cells, with character n-grams from 2 to `longest`."""
     points = to_vectors(*places(train).T)
     labels = KMeans(cells, n_init=1, random_state=0).fit_predict(points)
     medians = np.stack([np.median(points[labels == cell], axis=0) for cell in range(cells)])
-    chosen = list(map(int, fast_text_labels(train, labels, test, longest, epochs)))
-    return np.stack(to_degrees(medians[chosen]), axis=1)
+    model = trained_fast_text(train, labels, longest, epochs, threads)
+    return lambda test: np.stack(to_degrees(medians[[*map(int, labels_by(model, test))]]), axis=1)
 
 
-def fast_text_labels(
-    train: list[Post], labels: Sequence[object], test: list[Post], longest: int, epochs: int
-) -> list[str]:
-    guesses, _ = trained_fast_text(train, labels, longest, epochs).predict([*map(line, test)])
+def labels_by(model: fasttext.FastText._FastText, posts: list[Post]) -> list[str]:
+    guesses, _ = model.predict([*map(line, posts)])
     return [guess[0].removeprefix("__label__") for guess in guesses]
 
 

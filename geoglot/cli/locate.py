@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from geoglot.reports.answer import Answer
 
 _MOST_MAPS = 12
+_FEW_TEXTS = 4  # for which building graphs would take longer than it saves
 _COUNTRIES_SHOWN, _WORDS_SHOWN = 3, 5
 _LEAST_SHOWN = 0.005
 _BAR_CELLS = 20
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> None:
     # An argument that is not valid UTF-8 arrives with surrogates, which cannot be printed.
     texts = [text.encode(errors="replace").decode() for text in args.texts]
     locator = load_locator(args)
+    locator.predictor.eager = len(texts) <= _FEW_TEXTS and not args.explain
     answers = []
     for number, text in enumerate(texts):
         answer = answer_for(locator, text, args.language, explained=args.explain)

@@ -11,7 +11,7 @@ import secrets
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -33,7 +33,7 @@ _FIELD_KINDS = {
     "country_probability": "float",
     "language": "str",
 }
-_ROW_GROUP_ROWS = 20_000
+_BATCHES_A_ROW_GROUP = 4
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 _SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 
@@ -133,19 +133,36 @@ class _TableWriter(Writer):
             self._spool.close()
 
     def _write_rows(self, rows: list[Row]) -> None:
-        for row in rows:
-            for name, value in row.items():
-                self._kinds[name].add(_kind(value))
-        pickle.dump(rows, self._spool)
+        names = dict.fromkeys(itertools.chain.from_iterable(rows))
+        columns = {name: [row.get(name) for row in rows] for name in names}
+        for name, values in columns.items():
+            types = set(map(type, values))
+            # Only numbers and times need a look at each value.
+            plain = types <= {str, float, type(None)}
+            self._kinds[name] |= (
+                {kind.__name__ for kind in types} if plain else {*map(_kind, values)}
+            )
+        pickle.dump((len(rows), columns), self._spool)
         self._batches += 1
 
     def _names(self) -> list[str]:
         return list(self._kinds or _FIELD_KINDS)
 
-    def _rows(self) -> Iterator[Row]:
+    def _columns(self, convert: Callable[[Any], object]) -> Iterator[list[list]]:
+        """Each batch, as a list for each of `_names`. `convert` sees the values of text columns."""
         self._spool.seek(0)
         for _ in range(self._batches):
-            yield from pickle.load(self._spool)
+            count, columns = pickle.load(self._spool)
+            for name, values in columns.items():
+                if self._kinds[name] <= {"str", "NoneType"}:  # which mostly repeat
+                    converted = {value: convert(value) for value in set(values)}
+                    columns[name] = list(map(converted.__getitem__, values))
+                elif self._is_text(name):
+                    columns[name] = list(map(convert, values))
+            yield [columns.get(name, [None] * count) for name in self._names()]
+
+    def _is_text(self, name: str) -> bool:
+        return not self._kinds[name] <= {"float", "int", "long", "NoneType"}
 
 
 def _kind(value: object) -> str:
@@ -162,7 +179,8 @@ class _CsvWriter(_TableWriter):
         text, names = io.TextIOWrapper(self._file, "utf-8", newline=""), self._names()
         table = csv.writer(text)
         table.writerow(map(_csv_cell, names))
-        table.writerows([_csv_cell(row.get(name)) for name in names] for row in self._rows())
+        for columns in self._columns(_csv_cell):
+            table.writerows(zip(*columns, strict=True))
         text.detach()
 
 
@@ -186,14 +204,13 @@ class _ParquetWriter(_TableWriter):
         import pyarrow.parquet as pq
 
         schema = pa.schema([(name, self._arrow_type(name)) for name in self._names()])
-        rows = self._rows()
+        batches = self._columns(lambda value: value if value is None else _as_text(value))
         with pq.ParquetWriter(self._file, schema) as table:
-            while group := list(itertools.islice(rows, _ROW_GROUP_ROWS)):
-                columns = [[row.get(name) for row in group] for name in schema.names]
-                for at, kind in enumerate(schema.types):
-                    if kind == pa.string():
-                        columns[at] = [v if v is None else _as_text(v) for v in columns[at]]
-                table.write_table(pa.table(columns, schema=schema))
+            while group := list(itertools.islice(batches, _BATCHES_A_ROW_GROUP)):
+                table.write_table(pa.concat_tables(pa.table(each, schema=schema) for each in group))
+
+    def _is_text(self, name: str) -> bool:
+        return str(self._arrow_type(name)) == "string"
 
     def _arrow_type(self, name: str) -> Any:
         """The type that holds all of a column's values exactly; failing that, text."""

@@ -45,7 +45,8 @@ class EvidenceTable(keras.layers.Layer):
             store[name] = values
 
     def load_own_variables(self, store: MutableMapping[str, Any]) -> None:
-        self.table.assign(np.asarray(store["levels"]) * np.asarray(store["scales"]))
+        levels, scales = np.asarray(store["levels"]), np.asarray(store["scales"])
+        self.table.assign(tf.cast(levels, tf.float32) * scales)
 
 
 def _rounded(rows: NDArray[np.float32]) -> dict[str, NDArray[Any]]:

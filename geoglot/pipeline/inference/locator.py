@@ -63,9 +63,8 @@ class Locator:
 
     def locate_many(self, texts: Iterable[str], languages: Languages = None) -> Predictions:
         predictions = Predictions()
-        for chunk in text_chunks(texts, languages):
-            columns = self._columns(self.predictor.predict(*chunk))
-            predictions.extend(map(Prediction, *columns.values()))
+        for _, fields in overlapped(self.predictor.predict, text_chunks(texts, languages), tuple):
+            predictions.extend(map(Prediction, *self._columns(fields).values()))
         return predictions
 
     def locate_author(self, texts: Iterable[str], languages: Languages = None) -> Prediction:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,10 +18,15 @@ def overlapped(
     arguments: Callable[[Item], Sequence[object]],
 ) -> Iterator[tuple[Item, Result]]:
     """Each item with `function(*arguments(item))`, in order. Only `function` leaves this thread."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2:  # a thread would only add to the time of one text
+        yield from ((item, function(*arguments(item))) for item in first)
+        return
     waiting: deque[tuple[Item, Future[Result]]] = deque()
     threads = ThreadPoolExecutor(_AHEAD)
     try:
-        for item in items:
+        for item in chain(first, items):
             waiting.append((item, threads.submit(function, *arguments(item))))
             if len(waiting) > _AHEAD:
                 done, future = waiting.popleft()

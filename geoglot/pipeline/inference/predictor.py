@@ -28,6 +28,9 @@ class Predictor:
 
     Args:
         calibration: In place of the model's own.
+
+    Attributes:
+        eager: Set before first use, it builds no graphs, which is quicker for a few texts.
     """
 
     def __init__(
@@ -42,6 +45,7 @@ class Predictor:
         if not LEVELS[0] <= level <= LEVELS[-1]:
             raise GeoglotError(f"the level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level}")
         self.model, self.rule, self.level = model, rule, level
+        self.eager = False
         self.calibration = calibration or model.manifest.calibration
 
     @cached_property
@@ -103,11 +107,12 @@ class Predictor:
         """Runs `function` on batches of like length, and returns its results in input order."""
         front_end = self.model.front_end
 
-        @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
         def on_a_batch(text: tf.Tensor, language: tf.Tensor) -> Fields:
             return function(front_end.pad(front_end(text, language)))
 
-        one_batch = on_a_batch.get_concrete_function()
+        if self.eager:
+            return on_a_batch
+        one_batch = tf.function(on_a_batch, autograph=False).get_concrete_function(STRINGS, STRINGS)
 
         @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
         def run(text: tf.Tensor, language: tf.Tensor) -> Fields:
