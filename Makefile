@@ -11,7 +11,7 @@ demo: $(INSTALLED)
 	$(BIN)/geoglot demo
 
 test: $(INSTALLED) browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The page and the report are tested in Chromium. As root on Debian, as in CI, this installs it.
 # Elsewhere those tests use the Chromium or Chrome that they find, and are skipped without one.

@@ -9,7 +9,7 @@ import keras
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
-from geoglot.models.hardware import computing_in
+from geoglot.models.hardware import computing_in, on_tensorflow_cpu
 from geoglot.models.ngram_mixture import NgramMixture
 from geoglot.models.registry import configure
 from geoglot.pipeline.data.dataset import Dataset
@@ -124,8 +124,8 @@ class Run:
         return new_model(self.architecture, self.settings, dataset, self.seed)
 
     def _learner(self, model: Model, strategy: tf.distribute.Strategy, dataset: Dataset) -> Learner:
-        plain = self.precision == "auto" and not model.architecture.gains_from_bfloat16
-        precision = "float32" if plain else self.precision
+        gains = model.architecture.gains_from_bfloat16 or not on_tensorflow_cpu()
+        precision = "float32" if self.precision == "auto" and not gains else self.precision
         if isinstance(model.architecture, NgramMixture):
             return CountingLearner(model, strategy, precision, dataset, self.seed)
         return Learner(model, strategy, precision)

@@ -14,6 +14,8 @@ from geoglot.earth.sphere import distance_km
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.learner import Learner
+from geoglot.pipeline.training.optimizers import FusedAdam
+from geoglot.pipeline.training.train import Run
 from tests.pipeline.training import two_devices
 from tests.tiny import TINY
 
@@ -124,3 +126,18 @@ def test_a_damaged_shard_is_named(dataset, tmp_path, damage):
     shard.write_bytes(damage(shard.read_bytes()))
     with pytest.raises(GeoglotError, match="train-00001"):
         geoglot.train(shard.parent, tmp_path / "model", **SMALL)
+
+
+@pytest.mark.parametrize("name", ["ngram-mixture", "lang-bow", "bilstm-quantile"])
+def test_a_step_in_mixed_precision_as_on_a_gpu_is_near_float32(name, trained, dataset):
+    model, losses = Model.load(trained(name)), []
+    for precision in ("float32", "bfloat16"):
+        learner = Run(name, precision=precision)._learner(
+            model, tf.distribute.get_strategy(), dataset
+        )
+        learner.network.compile(FusedAdam(), learner.network.multitask_losses(), jit_compile=False)
+        batch = next(iter(Batcher(learner, dataset, 256).one_pass("train", 256)))
+        assert learner.network.compute_dtype == precision
+        losses.append(float(learner.network.test_step(batch)["loss"]))
+        assert np.isfinite(learner.network.train_step(batch)["loss"])
+    assert losses[1] == pytest.approx(losses[0], rel=0.02, abs=0.02)
