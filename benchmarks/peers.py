@@ -10,7 +10,7 @@ import itertools
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import fasttext
@@ -55,6 +55,13 @@ def main() -> None:
             seconds = time.perf_counter() - started
             figures = f"{np.median(km):,.1f}", f"{km.mean():,.1f}", f"{seconds:.0f}"
             rows.append([corpus.name, name, best, *figures])
+        if any(post.country for post in dev):
+            countries = [post.country for post in train]
+            guesses = labels_by(trained_fast_text(train, countries, longest=5, epochs=15), dev)
+            right = [
+                x == post.country for x, post in zip(guesses, dev, strict=True) if post.country
+            ]
+            print(f"fastText names the country for {np.mean(right):.1%} of {corpus.name}")
     print_table("Peers", ["Set", "Peer", "Settings", "Median km", "Mean km", "Seconds"], rows)
 
 
@@ -82,21 +89,36 @@ def tuned(peer: Callable[..., Places], choices: list[tuple], posts: list[Post]) 
 
 
 def fast_text(train: list[Post], test: list[Post], cells: int, longest: int, epochs: int) -> Places:
+    return fast_text_locator(train, cells, longest, epochs)(test)
+
+
+def fast_text_locator(
+    train: list[Post], cells: int, longest: int, epochs: int, threads: int = 1
+) -> Callable[[list[Post]], Places]:
     """A classifier over k-means cells, with character n-grams from 2 to `longest`."""
     points = to_vectors(*places(train).T)
     labels = KMeans(cells, n_init=1, random_state=0).fit_predict(points)
     medians = np.stack([np.median(points[labels == cell], axis=0) for cell in range(cells)])
+    model = trained_fast_text(train, labels, longest, epochs, threads)
+    return lambda test: np.stack(to_degrees(medians[[*map(int, labels_by(model, test))]]), axis=1)
+
+
+def labels_by(model: fasttext.FastText._FastText, posts: list[Post]) -> list[str]:
+    guesses, _ = model.predict([*map(line, posts)])
+    return [guess[0].removeprefix("__label__") for guess in guesses]
+
+
+def trained_fast_text(
+    posts: list[Post], labels: Sequence[object], longest: int, epochs: int, threads: int = 1
+) -> fasttext.FastText._FastText:
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        for at in np.random.default_rng(0).permutation(len(train)):
-            print(f"__label__{labels[at]} {line(train[at])}", file=file)
+        for at in np.random.default_rng(0).permutation(len(posts)):
+            print(f"__label__{labels[at]} {line(posts[at])}", file=file)
         file.flush()
-        model = fasttext.train_supervised(
-            file.name, dim=32, minn=min(longest, 2), maxn=longest, epoch=epochs, lr=0.5, thread=1,
-            verbose=0,
-        )  # fmt: skip
-    guesses, _ = model.predict([line(post) for post in test])
-    chosen = [int(guess[0].removeprefix("__label__")) for guess in guesses]
-    return np.stack(to_degrees(medians[chosen]), axis=1)
+        sizes = {"dim": 32, "minn": min(longest, 2), "maxn": longest}
+        return fasttext.train_supervised(
+            file.name, **sizes, epoch=epochs, lr=0.5, thread=threads, verbose=0
+        )
 
 
 def linear_svr(train: list[Post], test: list[Post], strength: float) -> Places:

@@ -1,5 +1,6 @@
 """One small synthetic dataset and model, shared by every test that needs them."""
 
+import logging
 import os
 
 import pytest
@@ -9,6 +10,16 @@ from tests.tiny import TINY
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+if "PYTEST_XDIST_WORKER" in os.environ:  # idle threads would spin on the other worker's core
+    for name in ("TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+
+
+@pytest.fixture
+def progress(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("geoglot"), "propagate", True)
+    caplog.set_level(logging.INFO, "geoglot")
+    return caplog
 
 
 def _tweets(factory, count, seed):
