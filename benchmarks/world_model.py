@@ -1,7 +1,7 @@
 """Scores the world model on real posts, on the names of places, and on everyday sentences.
 
     python -m benchmarks.world_model DATA [--model MODEL]
-    python -m benchmarks.world_model --held-out WORK/held-out.jsonl --model MODEL
+    python -m benchmarks.world_model --held-out WORK/held-out/*.jsonl --model MODEL
 
 The second form reads no dev file, and is the one to tune by. The model was trained on the names
 that it is asked here, so they test its memory. The sentences in `benchmarks/data` are
@@ -177,14 +177,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     posts = parser.add_mutually_exclusive_group(required=True)
     posts.add_argument("data", type=Path, nargs="?", help="the folder that has the dev files")
-    posts.add_argument("--held-out", type=Path, metavar="FILE", help="score these posts instead")
+    posts.add_argument(
+        "--held-out", type=Path, nargs="+", metavar="FILE", help="score these posts instead"
+    )
     parser.add_argument("--model", help="by default, the bundled model")
     args = parser.parse_args()
     set_up_logging(verbose=False)
     import_tensorflow_quietly()
 
     locate = geoglot.load(args.model).locate_many
-    for path in [args.held_out] if args.held_out else [args.data / name for name in DEV_FILES]:
+    for path in args.held_out or [args.data / name for name in DEV_FILES]:
         report_posts(locate, path)
     report_names(locate)
     report_everyday_sentences(locate)

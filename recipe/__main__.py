@@ -16,6 +16,7 @@ from recipe.shares import Shares
 
 SETTINGS = {
     "epochs": 1,
+    "dropout": 0.15,
     "learning_rate": 4e-3,
     "trust_units": 32,
     "place_width": 52,
@@ -63,6 +64,7 @@ def _build(args: argparse.Namespace) -> None:
         SETTINGS | {"count_validation": not args.trial},
         seed=args.seed,
         corpus=corpus,
+        tweet_copies=shares.tweet_copies,
         votes={
             file.stem: geoglot.prepare(file, file.with_suffix(""), validation_share=0)
             for file in sorted(work.glob("votes/*.jsonl"))

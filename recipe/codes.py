@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-_OWN_COLUMNS = 0.55
+_OWN_COLUMNS = {"country": 0.55, "language": 0.3}
 _WHITENING = 0.25
 _LEAST_SHARE = 0.005
 
 
 def world_codes(
-    shares: NDArray[np.float64], tweets: NDArray[np.int64], width: int, seed: int
+    output: str, shares: NDArray[np.float64], tweets: NDArray[np.int64], width: int, seed: int
 ) -> NDArray[np.float32]:
     """`label_codes`, but for two changes.
 
@@ -17,7 +17,7 @@ def world_codes(
     and phrases do not drown the slight difference between Chile's Spanish and Peru's. And rarer
     labels have longer codes, as a vote for one of them says more.
     """
-    own = round(width * _OWN_COLUMNS)
+    own = round(width * _OWN_COLUMNS[output])
     codes = np.zeros((len(shares), width))
     codes[:, own:] = np.random.default_rng(seed).standard_normal((len(shares), width - own))
     codes /= np.linalg.norm(codes, axis=1, keepdims=True)

@@ -19,9 +19,7 @@ from recipe.shares import Shares
 from recipe.subdivisions import subdivision_names
 from recipe.tweets import hold_out, mention_share, with_mentions
 
-
 _OTHER_YEARS = "geotagged-tweets"
-_NEWS = "news-varieties"
 
 
 @dataclass(frozen=True)
@@ -69,12 +67,10 @@ def build_corpus(data: Path, cldr: Path, shares: Shares, seed: int) -> Corpus:
         )
     extras = Extras(tweets, shares)
     added = {name: list(extras.select(name, own, chance(name))) for name, own in sources.items()}
-    # News has few of the words of daily life, so its languages still need phrases.
-    everyday = tweets + [post for name, posts in added.items() if name != _NEWS for post in posts]
-    phrases = phrase_posts(cldr, everyday, shares, chance("phrases"))
+    phrases = phrase_posts(cldr, tweets, shares, chance("phrases"))
 
     names = place_names(shares)
-    carriers = Carriers(everyday + added.get(_NEWS, []) + phrases, names)
+    carriers = Carriers(sum(added.values(), tweets + phrases), names)
     names += list(subdivision_names(cldr, names))
     # Posts beyond the caps still show which names are ordinary words.
     names = list(unambiguous(names, Lexicon(sum(sources.values(), tweets + phrases))))

@@ -16,6 +16,7 @@ _CARRIER_LENGTH = 60
 _FEWEST_CARRIERS = 30
 _FAMOUS_POPULATION = 1_000_000
 _OVERSHADOWING = 3
+_LEAST_SHOWN = 0.08
 _MOST_AMBIGUOUS_POSTS = 3
 
 
@@ -76,7 +77,8 @@ def name_posts(
 ) -> Iterator[Post]:
     """Names in use. These have no author, so they are fitted to, and not counted."""
     for name in names:
-        for _ in range(int(name.posts * shares.name_posts + chance.random())):
+        due = max(name.posts - shares.obscure_name_posts, name.posts * _LEAST_SHOWN)
+        for _ in range(int(due * shares.name_posts + chance.random())):
             post = Post(name.text)
             if name.within and chance.random() < shares.with_country:
                 post = Post(f"{name.text}, {chance.choice(name.within)}")

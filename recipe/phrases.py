@@ -1,10 +1,9 @@
-"""Posts made of CLDR's phrases, for the languages that have too few real ones.
+"""Posts made of CLDR's phrases, for the languages that have too few tweets.
 
 The keywords of emoji are a dictionary of daily life: food, family, feelings, work and weather.
 Lists of stop words add the pronouns and particles that it lacks.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,6 +18,7 @@ from stop_words import safe_get_stop_words
 from geoglot.errors import GeoglotError
 from geoglot.posts import Post
 from recipe.areas import countries
+from recipe.romanising import romanised
 from recipe.shares import Shares
 from recipe.speakers import UNSPACED, Language, languages, languages_of
 
@@ -27,6 +27,9 @@ DEBIAN_CLDR = Path("/usr/share/unicode/cldr/common")
 _FEWEST_PHRASES = 100
 _STOP_WORDS_A_PHRASE = 0.7
 _GARBLED_WORDS = 0.6
+# The tweets tell these languages' countries apart, and phrases would only blur that.
+_OF_MANY_COUNTRIES = ("ar", "en", "es", "pt")
+_ROMANISED_HINDI = "hi_Latn"
 _ENDINGS = ("", "", "", ".", ".", "!", "?")
 _PLACEHOLDER = re.compile(r"\{\d\}")
 # "tomorrow", "{0} hours ago", "in the morning", and the full names of days and months.
@@ -41,6 +44,8 @@ _TIME_PHRASES = (
 
 def read_phrases(cldr: Path, locale: str) -> list[str]:
     """The distinct phrases of a locale, from CLDR's `common` folder."""
+    if locale == _ROMANISED_HINDI:
+        return sorted(set(map(romanised, read_phrases(cldr, "hi"))))
     # Bokmål inherits all of its text from Norwegian.
     file = f"{'no' if locale == 'nb' else locale}.xml"
     texts = chain(
@@ -51,12 +56,12 @@ def read_phrases(cldr: Path, locale: str) -> list[str]:
     return sorted({" ".join(part.split()) for part in parts if any(map(str.isalpha, part))})
 
 
-def phrase_posts(cldr: Path, real: Iterable[Post], shares: Shares, chance: Random) -> list[Post]:
+def phrase_posts(cldr: Path, tweets: Iterable[Post], shares: Shares, chance: Random) -> list[Post]:
     if not (cldr / "annotations").is_dir():
         raise GeoglotError(
             f"{cldr} is not CLDR's common folder; install unicode-cldr-core, or give --cldr"
         )
-    counts = Counter((post.language, post.country) for post in real)
+    counts = Counter((post.language, post.country) for post in tweets)
     english = set(read_phrases(cldr, "en"))
     posts: list[Post] = []
     for language in languages():
@@ -92,12 +97,17 @@ def _missing_posts(
     language: Language, counts: Mapping[tuple[str | None, str | None], int], shares: Shares
 ) -> int:
     is_main = any(languages_of(country)[0] is language for country in language.homes)
-    if language.speakers < shares.phrase_speakers and not is_main:
+    is_small = language.speakers < shares.phrase_speakers and not is_main
+    if is_small or language.code in _OF_MANY_COUNTRIES:
         return 0
-    wanted = max(
-        shares.phrase_posts * math.sqrt(language.speakers / 1e6), shares.fewest_phrase_posts
+    # Few in India have it as a language by CLDR's count, but it is how most Hindi is typed.
+    is_hindi = language.locale == _ROMANISED_HINDI
+    wanted = (
+        shares.most_phrase_posts
+        if is_hindi
+        else max(shares.phrase_posts * (language.speakers / 1e6) ** 0.7, shares.fewest_phrase_posts)
     )
-    # A label does not tell the script, so real posts stand only for the usual one.
+    # A label does not tell the script, so tweets stand only for the usual one.
     homes = () if "_" in language.locale else language.homes
     present = sum(counts[language.code, country] for country in homes)
     return max(round(min(wanted, shares.most_phrase_posts)) - present, 0)
@@ -106,7 +116,7 @@ def _missing_posts(
 def _posts(language: Language, phrases: list[str], count: int, chance: Random) -> Iterator[Post]:
     homes = {code: weight for code, weight in language.homes.items() if code in countries()}
     space = "" if language.code in UNSPACED else " "
-    stop_words = safe_get_stop_words(language.locale)
+    stop_words = _stop_words(language.locale)
     for number in range(count if homes else 0):
         parts = chance.sample(phrases, chance.randint(2, 5))
         if stop_words:
@@ -117,6 +127,12 @@ def _posts(language: Language, phrases: list[str], count: int, chance: Random) -
         (country,) = chance.choices(list(homes), list(homes.values()))
         post = Post(text, language=language.code, author=f"phrase-{language.locale}-{number}")
         yield countries()[country].place(post, chance)
+
+
+def _stop_words(locale: str) -> list[str]:
+    if locale == _ROMANISED_HINDI:
+        return list(map(romanised, _stop_words("hi")))
+    return safe_get_stop_words(locale)
 
 
 def _texts(file: Path, paths: Iterable[str]) -> list[str]:

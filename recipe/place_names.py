@@ -138,7 +138,7 @@ def _fame(population: float) -> float:
 
 
 def _reach(language: Language) -> float:
-    return 6.0 if language.code == "en" else 2.0 if language.speakers >= 50e6 else 1.5
+    return 6.0 if language.code == "en" else 3.0 if language.speakers >= 50e6 else 0.8
 
 
 def _distinct(names: Iterable[tuple[Any, Language]]) -> Iterable[tuple[Any, Language]]:

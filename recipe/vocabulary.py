@@ -15,24 +15,24 @@ from geoglot.pipeline.front_ends.ngrams import authors_by_key
 from geoglot.posts import Post
 from recipe.corpus import Corpus
 
-FEWEST_AUTHORS = 3
-ROWS = 300_000
+FEWEST_AUTHORS = 2
+ROWS = 305_000
 
 # Of the rows, after the names' own. The rest go to the keys that are most used over all.
-_TWEET_ROWS, _PHRASE_ROWS = 0.47, 0.17
+_TWEET_ROWS, _PHRASE_ROWS = 0.51, 0.16
 # What one use of a key is worth, by its kind. A long n-gram mostly repeats its word.
 _KIND_WORTH = {1: 2.5, 2: 1.2, 3: 1.0, 4: 0.85, 5: 0.65, WORD: 2.5, WORD_PAIR: 0.3, HASHTAG: 2.5}
 # A language is put in its largest country anyway, so that country's rare words change little.
 _LARGEST_COUNTRIES, _LARGEST_WORTH = 3, 0.5
 _OPEN_WORTH = 0.4  # of a phrase or a name, beside a real author
-_COMMON_AUTHORS = 20
+_COMMON_NGRAM_AUTHORS, _COMMON_WORD_AUTHORS = 20, 6
+_OBSCURE_VOTES = 10
 
 # Scripts in which a name is seldom a word of its own, and the n-grams that spell it there.
 _JOINED_SCRIPTS = {
     2: re.compile("[\u3400-\u9fff\uac00-\ud7af]"),  # Han, Hangul
     3: re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff]"),  # Thai to kana
 }
-_MOST_WORDS_PAIRED = 2
 
 Counts = tuple[NDArray[np.int64], NDArray[np.int64]]
 
@@ -42,19 +42,23 @@ class Vocabulary:
     """
     Attributes:
         keys: The most used first.
-        common: Whether each is an n-gram that many authors or phrases use.
+        common: Whether each is in common use, and only an obscure name or a part of one. Names do
+            not vote on these, or Chinese cities would own "ing", and Buenos Aires "buenos".
     """
 
     keys: NDArray[np.int64]
     common: NDArray[np.bool_]
 
 
-def choose_vocabulary(corpus: Corpus, keys_of: NgramKeys, rows: int = ROWS) -> Vocabulary:
+def choose_vocabulary(
+    corpus: Corpus, keys_of: NgramKeys, rows: int = ROWS, with_held_out: bool = False
+) -> Vocabulary:
     """The keys that spell the names, and then the most used.
 
     A key is from open sources or from `FEWEST_AUTHORS` real authors, and is never a mention.
     """
     tweets = list(dict.fromkeys(corpus.parts["tweets"]))
+    tweets += corpus.held_out["tweets"] if with_held_out else []
     largest = dict(Counter(tweet.country for tweet in tweets).most_common(_LARGEST_COUNTRIES))
     groups = (
         [tweet for tweet in tweets if tweet.country not in largest],
@@ -71,7 +75,8 @@ def choose_vocabulary(corpus: Corpus, keys_of: NgramKeys, rows: int = ROWS) -> V
     allowed = (kinds != MENTION) & ((real >= FEWEST_AUTHORS) | (phrases + names > 0))
     worth = np.array([_KIND_WORTH.get(kind, 0) for kind in range(KINDS)])[kinds]
     uses = real + _OPEN_WORTH * (phrases + names)
-    chosen = allowed & np.isin(keys, _spelling_keys(corpus.votes["names"], keys_of))
+    spelling, whole_names = _name_keys(corpus.votes["names"], keys_of)
+    chosen = allowed & np.isin(keys, spelling)
     for users, share in (
         (elsewhere + _LARGEST_WORTH * in_largest, _TWEET_ROWS),
         (phrases, _PHRASE_ROWS),
@@ -83,21 +88,29 @@ def choose_vocabulary(corpus: Corpus, keys_of: NgramKeys, rows: int = ROWS) -> V
 
     # Common rows lie together, which keeps them in the processor's cache.
     order = np.flatnonzero(chosen)[np.argsort(-uses[chosen], kind="stable")]
-    common = (kinds < WORD) & (real + _OPEN_WORTH * phrases >= _COMMON_AUTHORS)
+    fewest = np.where(kinds < WORD, _COMMON_NGRAM_AUTHORS, _COMMON_WORD_AUTHORS)
+    common = (real + _OPEN_WORTH * phrases >= fewest) & ~np.isin(keys, whole_names)
+    common |= (kinds >= WORD) & (names < _OBSCURE_VOTES) & (real + phrases >= names / 2)
     return Vocabulary(keys[order], common[order])
 
 
-def _spelling_keys(votes: Sequence[Post], keys_of: NgramKeys) -> NDArray[np.int64]:
-    """Each name's words, a short one's pair of words, and short n-grams where words run on."""
+def _name_keys(
+    votes: Sequence[Post], keys_of: NgramKeys
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The keys that it takes to know the names, and those that are a whole name.
+
+    It takes each name's words, a short one's pair of words, and short n-grams where words run on.
+    """
     names = sorted({post.text for post in votes})
     keys, owners = (each.numpy() for each in keys_of(tf.constant(names, tf.string)))
     kinds = keys % KINDS
-    short = np.array([len(name.split()) <= _MOST_WORDS_PAIRED for name in names], bool)[owners]
-    wanted = (kinds == WORD) | (kinds == WORD_PAIR) & short
+    words = np.bincount(owners[kinds == WORD], minlength=len(names))[owners]
+    whole = (kinds == WORD) & (words == 1) | (kinds == WORD_PAIR) & (words == 2)
+    wanted = (kinds == WORD) | whole
     for length, script in _JOINED_SCRIPTS.items():
         joined = np.array([bool(script.search(name)) for name in names], bool)[owners]
         wanted |= joined & (kinds == length)
-    return keys[wanted]
+    return keys[wanted], keys[whole]
 
 
 def _count(posts: Sequence[Post], keys_of: NgramKeys) -> Counts:

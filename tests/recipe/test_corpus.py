@@ -10,6 +10,7 @@ from recipe.areas import countries
 from recipe.hours import round_the_clock
 from recipe.phrases import garbled, phrase_posts
 from recipe.place_names import Name
+from recipe.romanising import romanised
 from recipe.shares import Shares
 
 SHARES = Shares(held_out=0.25, tweet_copies=2, hour_correction=0, most_phrase_posts=200)
@@ -93,6 +94,10 @@ def test_a_garbled_post_has_new_words_and_no_author_to_count():
         "wxyz",
     }
     assert {post.author for post in posts} == {None}
+
+
+def test_hindi_is_romanised_as_people_type_it():
+    assert romanised("क्या कर रहे हो? मुझे काम करना है") == "kya kar rahe ho? mujhe kam karna hai"
 
 
 def test_a_missing_cldr_folder_names_the_package(tmp_path):

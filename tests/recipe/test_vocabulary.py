@@ -6,28 +6,42 @@ from geoglot.posts import Post
 from recipe.corpus import Corpus
 from recipe.vocabulary import choose_vocabulary
 
+AUTHORS = {"buenos": "abcdefg", "lima": "abcdefg", "two": "ab", "one": "a", "@famous": "abcdefg"}
+NAMES = ("Buenos Aires", "Lima")
+WORDS = {*AUTHORS, "aires", "neno"}
+
 
 @pytest.fixture(scope="module")
-def words_kept():
+def choose():
+    """Gives the words that have rows, and those that names do not vote on."""
     keys_of = NgramKeys(character_table(True), longest_ngram=0, words=True)
-    authors = {"common": "abcdef", "three": "abc", "two": "ab", "@famous": "abcdef"}
-    tweets = [Post(word, author=author) for word in authors for author in authors[word]]
+    tweets = [Post(word, author=author) for word in AUTHORS for author in AUTHORS[word]]
     # One author's many posts are still one author's.
-    tweets += [Post(f"two {number}", author="a") for number in range(5)]
-    votes = {"phrases": [Post("neno", author="p")], "names": [Post("Oslo", author="n")]}
+    tweets += [Post(f"one {number}", author="a") for number in range(5)]
+    votes = {
+        "phrases": [Post("neno", author="p")],
+        "names": [Post(name, author=str(number)) for name in NAMES for number in range(20)],
+    }
     corpus = Corpus({"tweets": tweets * 4}, votes, {})
+    key_of = {word: keys_of(tf.constant([word]))[0].numpy().item() for word in WORDS}
 
-    def words_kept(rows):
-        keys = set(choose_vocabulary(corpus, keys_of, rows).keys)
-        words = [*authors, "neno", "Oslo"]
-        return {word for word in words if keys & set(keys_of(tf.constant([word]))[0].numpy())}
+    def choose(rows):
+        chosen = choose_vocabulary(corpus, keys_of, rows)
+        return [
+            {word for word in WORDS if key_of[word] in keys}
+            for keys in (chosen.keys, chosen.keys[chosen.common])
+        ]
 
-    return words_kept
-
-
-def test_a_key_is_from_open_sources_or_three_authors_and_never_a_mention(words_kept):
-    assert words_kept(100) == {"common", "three", "neno", "Oslo"}
+    return choose
 
 
-def test_names_come_before_the_commonest_words(words_kept):
-    assert words_kept(2) == {"Oslo", "common"}
+def test_a_key_is_from_open_sources_or_two_authors_and_never_a_mention(choose):
+    assert choose(100)[0] == WORDS - {"one", "@famous"}
+
+
+def test_names_come_first(choose):
+    assert choose(4)[0] == {"buenos", "aires", "lima"}
+
+
+def test_a_common_word_is_kept_from_names_unless_it_is_one(choose):
+    assert choose(100)[1] == {"buenos"}
