@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from geoglot.earth.sphere import to_vectors as to_vectors
     from geoglot.errors import GeoglotError as GeoglotError
     from geoglot.pipeline.evaluation.evaluate import evaluate as evaluate
-    from geoglot.pipeline.inference.export import export as export
     from geoglot.pipeline.inference.locator import Locator as Locator
     from geoglot.pipeline.inference.locator import load as load
     from geoglot.pipeline.inference.predict import predict as predict
     from geoglot.posts import ReadOptions as ReadOptions
     from geoglot.prediction import Prediction as Prediction
+    from geoglot.tfx_config.serving import export as export
 
 _HOMES = {
     "GeoglotError": "errors",
@@ -30,7 +30,7 @@ _HOMES = {
     "Prediction": "prediction",
     "ReadOptions": "posts",
     "evaluate": "pipeline.evaluation.evaluate",
-    "export": "pipeline.inference.export",
+    "export": "tfx_config.serving",
     "load": "pipeline.inference.locator",
     "predict": "pipeline.inference.predict",
     "predict_sharded": "beam_jobs.predict",

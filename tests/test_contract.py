@@ -1,13 +1,15 @@
 """What holds for every architecture."""
 
 import dataclasses
-import json
 import math
+import pickle
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import geoglot
@@ -27,6 +29,12 @@ TEXTS = [
     *("stuck in London traffic again"[:length] for length in range(1, 30, 4)),
 ]
 LABELS = [("es", "ja", "", "de", "en")[number % 5] for number in range(len(TEXTS))]
+HOSTILE = [b"\xff\xfe\x80", "大阪".encode()[:-1], b"\xc0\xaf" * 500, b"x" * 1_000_000]
+
+# TF Serving links TensorFlow's ops and tensorflow-text's. These of the latter are known to be among
+# them. It has no Python, and its usual image has no GPU kernels.
+LINKED_TEXT_OPS = {"NormalizeUTF8"}
+NOT_ON_THE_SERVER = "PyFunc|Cudnn|Xla"
 
 
 @pytest.fixture(scope="module", params=[name for name in ARCHITECTURES if name not in LARGER])
@@ -88,20 +96,54 @@ def test_the_folder_can_be_moved(name, trained, locator, tmp_path):
     assert moved.locate_many(TEXTS, LABELS) == locator.locate_many(TEXTS, LABELS)
 
 
-def test_the_saved_model_predicts_the_same_without_geoglot(name, trained, locator, tmp_path):
+def test_the_saved_model_suits_the_stock_server(name, trained, locator, tmp_path):
     script = Path(__file__).parent / "pipeline/inference/serve_saved_model.py"
-    signature, inputs = "serving_default", {"text": TEXTS}
+    command = [sys.executable, script, geoglot.export(trained(name), tmp_path)]
+    texts = [*(text.encode(errors="surrogatepass") for text in TEXTS), *HOSTILE]
+    inputs = {"text": texts, "language": [label.encode() for label in LABELS] + HOSTILE}
+    served = subprocess.run(command, input=pickle.dumps(inputs), capture_output=True)
+    assert served.returncode == 0, served.stderr.decode()
+    report = pickle.loads(served.stdout)
+
+    assert report["ops_beyond_tensorflow"] <= LINKED_TEXT_OPS
+    assert not {op for op in report["ops"] if re.search(NOT_ON_THE_SERVER, op)}
+    assert not report["needs_xla"]
+
+    answers = report["answers"]
+    signatures = {"serving_default", "features", *["components"] * (name != "bilstm-quantile")}
     if name.startswith("lang"):
-        signature, inputs = "with_language", {"text": TEXTS, "language": LABELS}
-    command = [sys.executable, script, geoglot.export(trained(name), tmp_path), signature]
-    served = subprocess.run(command, input=json.dumps(inputs), capture_output=True, text=True)
-    assert served.returncode == 0, served.stderr
-    columns = json.loads(served.stdout)
+        signatures |= {"with_language", "components_with_language", "features_with_language"}
+    assert answers.keys() == report["warmed_up"] == signatures
+    for batches in answers.values():
+        assert [size for size, _ in batches] == [len(texts), 1, 0]
+        for size, outputs in batches:
+            for values in outputs.values():
+                assert len(values) == size
+                assert values.dtype == object or np.isfinite(values).all()
+
+    def answer(signature):
+        if name.startswith("lang"):
+            signature = f"{signature}_with_language".removeprefix("serving_default_")
+        return {key: values[: len(TEXTS)] for key, values in answers[signature][0][1].items()}
+
+    columns = {
+        key: [value.decode() for value in values] if values.dtype == object else values.tolist()
+        for key, values in answer("serving_default").items()
+    }
     absent = dict.fromkeys(field.name for field in dataclasses.fields(geoglot.Prediction))
     rows = [
         absent | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
     ]
     assert_same(rows, locator.locate_many(TEXTS, LABELS))
+    assert answer("features")["features"] == pytest.approx(locator.embed(TEXTS, LABELS), abs=1e-4)
+    if "components" in signatures:
+        top, mixture = answer("components"), locator.mixture(TEXTS[1], LABELS[1])
+        heaviest = np.sort(mixture.weights)[::-1][:32]
+        assert top["weight"][1] == pytest.approx(heaviest, abs=1e-4)
+        gaps = geoglot.to_vectors(top["lat"][1], top["lon"][1])[:, None] - mixture.directions
+        chosen = np.linalg.norm(gaps, axis=-1).argmin(axis=1)
+        assert mixture.weights[chosen] == pytest.approx(heaviest, abs=1e-4)
+        assert top["concentration"][1] == pytest.approx(mixture.concentrations[chosen], rel=1e-4)
 
 
 def test_features_have_a_row_for_each_text(locator):

@@ -6,7 +6,7 @@ import pytest
 import geoglot
 
 PACKAGE = Path(geoglot.__file__).parent
-ORDER = ["earth", "posts", "models", "pipeline", "beam_jobs", "reports", "cli"]
+ORDER = ["earth", "posts", "models", "pipeline", "beam_jobs", "tfx_config", "reports", "cli"]
 
 
 def imported_by(folder):

@@ -1,6 +1,8 @@
 """Write a model as a SavedModel for TF Serving."""
 
 import argparse
+import os
+import sys
 
 import geoglot
 from geoglot.cli.options import add_estimate
@@ -15,4 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    print(geoglot.export(args.model, args.out, optimize=args.optimize, level=args.level))
+    announce(geoglot.export(args.model, args.out, optimize=args.optimize, level=args.level))
+
+
+def announce(version: str) -> None:
+    from geoglot.tfx_config.serving import docker_command
+
+    serving, number = os.path.split(version)
+    print(f"Saved version {number}. To serve it:\n{docker_command(serving)}", file=sys.stderr)
+    print(version)

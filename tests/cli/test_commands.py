@@ -31,7 +31,7 @@ def test_the_demo_runs_every_step_without_log_noise(tmp_path):
     assert "synthetic" in run.stdout
     assert "9 times in 10" in run.stdout
     assert (out / "serving/1/saved_model.pb").exists()
-    ours = ("Read ", "Prepared ", "Training ", "Epoch ", "Saved ", *"0123456789")
+    ours = ("Read ", "Prepared ", "Training ", "Epoch ", "Saved ", "docker run ", *"0123456789")
     assert [line for line in run.stderr.splitlines() if not line.startswith(ours)] == []
 
 

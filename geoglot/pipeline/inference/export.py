@@ -5,37 +5,39 @@ import os
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.inference.predictor import Fields, Predictor
-from geoglot.pipeline.model import Model
-from geoglot.pipeline.staging import StrPath, entries, folder_path, gfile, staged
-from geoglot.prediction import LEVEL, Rule
+from geoglot.pipeline.data.authors import KnownAuthors
+from geoglot.pipeline.folders import read_arrays, reading, write_arrays
+from geoglot.pipeline.inference.predictor import Predictor
+from geoglot.pipeline.inference.signatures import signatures_of
+from geoglot.pipeline.inference.warm_up import write_warm_up
+from geoglot.pipeline.staging import gfile
+
+_EXTRAS = "assets.extra"
+_AUTHORS = "authors.npz"
 
 
-def export(model: StrPath, out: StrPath, *, optimize: Rule = "median", level: float = LEVEL) -> str:
-    """Adds the next numbered version under `out`, as TF Serving expects, and returns its folder.
-
-    The SavedModel computes in float32, and needs only the ops of TensorFlow and tensorflow-text.
-    """
-    out = folder_path(out)
-    if gfile.exists(out) and not gfile.isdir(out):
-        raise GeoglotError(f"{out} is a file; give --out a folder")
-    predictor = Predictor(Model.load(model), optimize, level)
-    predict = predictor.predict
-
-    @tf.function(input_signature=[tf.TensorSpec([None], tf.string, "text")], autograph=False)
-    def serve(text: tf.Tensor) -> Fields:
-        return predict(text, tf.zeros_like(text))
-
-    signatures = {"serving_default": serve.get_concrete_function()}
-    if predictor.model.front_end.reads_language:
-        signatures["with_language"] = predict.get_concrete_function()
+def write_saved_model(predictor: Predictor, folder: str) -> None:
+    """The SavedModel needs only the ops of TensorFlow and tensorflow-text."""
+    signatures = signatures_of(predictor)
     root = tf.Module()
-    root.weights = list(signatures["serving_default"].variables)
+    root.weights = [weight for each in signatures.values() for weight in each.variables]
     root.resources = list(predictor.model.front_end.resources)
+    tf.saved_model.save(root, folder, signatures)
 
-    version = 1 + max((int(name) for name in entries(out) if name.isdecimal()), default=0)
-    folder = os.path.join(out, str(version))
-    # TF Serving watches for numbered folders, so this one gets its number only when it is whole.
-    with staged(out) as staging:
-        tf.saved_model.save(root, os.path.join(staging, str(version)), signatures)
-    return folder
+    extras = os.path.join(folder, _EXTRAS)
+    gfile.makedirs(extras)
+    write_warm_up(extras, signatures)
+    write_arrays(extras, _AUTHORS, vars(predictor.model.authors))
+
+
+def known_authors(folder: str) -> KnownAuthors:
+    """Whom a SavedModel learned from, so that it can be compared fairly with its successor."""
+    extras = os.path.join(folder, _EXTRAS)
+    if not gfile.exists(os.path.join(extras, _AUTHORS)):
+        raise GeoglotError(
+            f"{folder} does not say which authors it learned from; "
+            "remove it, or put a newer version beside it with `geoglot export`"
+        )
+    with reading(folder):
+        known = read_arrays(extras, _AUTHORS)
+    return KnownAuthors(known["fingerprints"], int(known["one_in"]))

@@ -25,7 +25,7 @@ class PredictRequest:
 
 
 def predict(locator: "Locator", body: bytes) -> dict[str, Any]:
-    """Answers with the SavedModel's fields: those that the model has an output for."""
+    """Answers the SavedModel's prediction signatures, with the fields that the model has."""
     signatures = {"serving_default": ["text"]}
     if locator.model.front_end.reads_language:
         signatures["with_language"] = ["text", "language"]
@@ -50,7 +50,10 @@ def parse(body: bytes, signatures: dict[str, list[str]]) -> PredictRequest:
         ) from None
     signature = request.get("signature_name") or "serving_default"
     if not isinstance(signature, str) or signature not in signatures:
-        raise GeoglotError(f"there is no such signature_name; use {' or '.join(signatures)}")
+        raise GeoglotError(
+            f"this server has no such signature_name; use {' or '.join(signatures)}, "
+            "or for components and features an exported model"
+        )
     if ("instances" in request) == ("inputs" in request):
         raise GeoglotError('the body needs either "instances" or "inputs"; give one of them')
 

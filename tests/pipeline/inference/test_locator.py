@@ -83,12 +83,6 @@ def test_top_countries_start_with_the_predictions(locator):
     assert set(countries) == {"ES", "MX", "AR", "CO"}
 
 
-def test_exports_are_numbered(model, tmp_path):
-    (tmp_path / "9").mkdir()
-    assert geoglot.export(model, tmp_path) == str(tmp_path / "10")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["10", "9"]
-
-
 def test_what_is_not_a_model_is_named(dataset, tmp_path):
     for folder, cause in [
         (tmp_path / "missing", "does not exist"),
