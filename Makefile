@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+TFX_ROOT ?= $(HOME)/.cache/geoglot-tfx-root
 
-.PHONY: install demo test browser lint
+.PHONY: install demo test test-tfx browser lint
 
 install: $(INSTALLED)
 
@@ -12,6 +13,10 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED) browser
 	$(BIN)/pytest
+
+# The TFX pipeline, for real, in a Debian 13 root. docs/serving.md says what that needs.
+test-tfx:
+	scripts/with_tfx.sh "$(TFX_ROOT)" pytest tests/tfx_config/on_local_dag_runner.py
 
 # The page and the report are tested in Chromium. As root on Debian, as in CI, this installs it.
 # Elsewhere those tests use the Chromium or Chrome that they find, and are skipped without one.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command on this checkout, with TFX installed, in a Debian 13 root that it makes once.
 #
-#     scripts/with_tfx.sh ROOT pytest tests/tfx_config
+#     scripts/with_tfx.sh ROOT pytest tests/tfx_config/on_local_dag_runner.py
 #
 # TFX's wheels need glibc 2.39, which Debian 12 and Ubuntu 22.04 lack. This needs root's rights,
 # debootstrap and 4 GB. Every mount is private to the command, so ROOT can simply be removed.
@@ -46,7 +46,8 @@ if ! cmp --silent "$checkout/pyproject.toml" "$root/opt/installed.toml"; then
     cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/"
     inside /usr/bin/python3 -m venv /opt/tfx
     inside pip install --quiet uv
-    inside uv pip install --python /opt/tfx --requirements pyproject.toml --extra tfx pytest
+    inside uv pip install --python /opt/tfx --requirements pyproject.toml --extra tfx \
+        geographiclib pytest
     cp "$checkout/pyproject.toml" "$root/opt/installed.toml"
 fi
 

@@ -19,6 +19,7 @@ COMMANDS = (
     "predict",
     "locate",
     "export",
+    "tfx",
     "inspect",
     "serve",
     "demo",

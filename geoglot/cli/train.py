@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Any
 
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
@@ -13,6 +14,18 @@ from geoglot.models.registry import ARCHITECTURES, DEFAULT_ARCHITECTURE
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_output(parser, "MODEL", "the folder to write")
+    add_architecture(parser)
+    parser.add_argument(
+        "--from", dest="start_from", metavar="MODEL", help="a trained model to go on from"
+    )
+    parser.add_argument(
+        "--online", action="store_true", help="one pass; score each batch before learning from it"
+    )
+    add_precision(parser, "auto")
+    parser.set_defaults(trials=None)
+
+
+def add_architecture(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--architecture",
         choices=ARCHITECTURES,
@@ -29,20 +42,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="change a setting of the architecture, such as centres=cities; may be repeated",
     )
-    parser.add_argument(
-        "--from", dest="start_from", metavar="MODEL", help="a trained model to go on from"
-    )
-    parser.add_argument(
-        "--online", action="store_true", help="one pass; score each batch before learning from it"
-    )
-    add_precision(parser, "auto")
-    parser.set_defaults(trials=None)
 
 
-def run(args: argparse.Namespace) -> None:
+def settings_of(args: argparse.Namespace) -> dict[str, Any]:
     settings = dict(args.set)
     if args.epochs is not None:
         settings["epochs"] = args.epochs
+    return settings
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = settings_of(args)
     flags = {
         "architecture": args.architecture,
         "start_from": args.start_from,

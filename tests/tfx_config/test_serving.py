@@ -1,6 +1,7 @@
 import csv
 import os
 import subprocess
+from importlib.util import find_spec
 
 import pytest
 from google.protobuf import text_format
@@ -55,3 +56,9 @@ def test_a_bucket_is_read_by_the_server_and_not_mounted():
     words = words_of(docker_command("gs://bucket/serving"))
     assert "--mount" not in words
     assert "--model_config_file=gs://bucket/serving/models.config" in words
+
+
+@pytest.mark.skipif(bool(find_spec("tfx")), reason="TFX is installed")
+def test_the_pipeline_names_the_extra_that_it_needs(capsys):
+    assert main(["tfx", "dataset", "--held-out", "other", "--root", "tfx", "--out", "serving"]) == 1
+    assert "pip install '.[tfx]'" in capsys.readouterr().err
