@@ -4,7 +4,7 @@
 #     scripts/with_tfx.sh ROOT pytest tests/tfx_config/on_local_dag_runner.py
 #
 # TFX's wheels need glibc 2.39, which Debian 12 and Ubuntu 22.04 lack. This needs root's rights,
-# debootstrap and 4 GB. Every mount is private to the command, so ROOT can simply be removed.
+# debootstrap and 5 GB. Every mount is private to the command, so ROOT can simply be removed.
 set -euo pipefail
 
 if (($# < 2)); then

@@ -9,6 +9,8 @@ from geoglot.cli.train import add_architecture, settings_of
 from geoglot.errors import GeoglotError
 from geoglot.models.registry import DEFAULT_ARCHITECTURE, configure
 
+_OF_TRAINING = ("architecture", "seed", "overwrite")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="DATASET", help="a folder that `geoglot prepare` wrote")
@@ -23,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out", required=True, metavar="DIR", help="the folder that TF Serving watches"
+    )
+    parser.add_argument(
+        "--overwrite", action="store_true", help="discard the checkpoints of a different run"
     )
     add_architecture(parser)
     add_estimate(parser)
@@ -45,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         args.held_out,
         root=args.root,
         out=args.out,
-        training={"architecture": args.architecture, "seed": args.seed, **settings},
+        training={name: getattr(args, name) for name in _OF_TRAINING} | settings,
         optimize=args.optimize,
         level=args.level,
         beam_arguments=args.beam_arguments,

@@ -41,15 +41,18 @@ def held_out(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first_run(dataset, held_out, tmp_path_factory):
-    """The command, in a process of its own. `lang` knows only a post's language, so it is weak."""
+    """The command, stopped part-way and run again. `lang` reads only the language, so is weak."""
     folder = tmp_path_factory.mktemp("production")
     command = [sys.executable, "-m", "geoglot", "tfx", dataset.folder]
     command += ["--held-out", held_out.folder, "--root", "tfx", "--out", "serving"]
     command += ["--architecture", "lang", "--epochs", "6", "--set", "batch_size=64"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-    return folder, subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True
-    )
+    process = {"args": command, "cwd": folder, "env": environment, "text": True}
+    with subprocess.Popen(**process, stderr=subprocess.PIPE) as stopped:
+        next(line for line in stopped.stderr if line.startswith("Epoch 1"))
+        stopped.terminate()
+        assert stopped.stderr.read().endswith("interrupted\n")
+    return folder, subprocess.run(**process, capture_output=True)
 
 
 @pytest.fixture(scope="module")
@@ -69,12 +72,13 @@ def second_run(run, dataset):
     return run(dataset)
 
 
-def test_the_first_model_is_pushed_without_log_noise(first_run):
+def test_a_stopped_run_goes_on_and_pushes_the_first_model_without_log_noise(first_run):
     folder, command = first_run
     assert command.returncode == 0, command.stderr
     assert command.stdout == f"{folder}/serving/1\n"
     assert "no model is in service" in command.stderr
-    ours = ("Training ", "Epoch ", "Blessed: ", "Saved ", "docker run ", *"0123456789")
+    assert "Going on from the checkpoint" in command.stderr
+    ours = ("Training ", "Going on ", "Epoch ", "Blessed: ", "Saved ", "docker run ", *"0123456789")
     assert [line for line in command.stderr.splitlines() if not line.startswith(ours)] == []
     assert (folder / "serving/1/assets.extra/tf_serving_warmup_requests").exists()
     assert (folder / "serving/models.config").exists()
@@ -106,8 +110,9 @@ def test_a_worse_model_is_refused(first_run, second_run, run, unseen_tweets, tmp
 
     # Neither model was scored on what either had learned from, validation posts included.
     assert verdict.posts == 600
-    models = sorted(folder.glob("tfx/artifacts/Trainer/model/*"), key=lambda path: int(path.name))
-    expected = [geoglot.evaluate(unseen_tweets, model / "model").median_km for model in models[1:]]
+    models = folder.glob("tfx/artifacts/Trainer/model/*/model")
+    last_two = sorted(models, key=lambda path: int(path.parent.name))[-2:]
+    expected = [geoglot.evaluate(unseen_tweets, model).median_km for model in last_two]
     assert [verdict.in_service_median_km, verdict.median_km] == pytest.approx(expected, abs=0.05)
 
 

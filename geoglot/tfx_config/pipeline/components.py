@@ -22,6 +22,7 @@ from geoglot.pipeline.folders import read_file, write_file
 from geoglot.pipeline.inference.export import known_authors, write_saved_model
 from geoglot.pipeline.inference.locator import load
 from geoglot.pipeline.progress import log
+from geoglot.pipeline.staging import gfile
 from geoglot.tfx_config.gate import fair_posts, judge
 from geoglot.tfx_config.serving import publish
 from geoglot.tfx_config.versions import in_service
@@ -64,12 +65,15 @@ def DataCheck(
 def Trainer(
     examples: InputArtifact[Examples],
     model: OutputArtifact[Model],
+    work_folder: Parameter[str],
     training_json: Parameter[str],
     optimize: Parameter[str],
     level: Parameter[float],
 ) -> None:
     """The artifact holds a geoglot model folder, and its SavedModel where TFX looks for one."""
-    folder = train(examples.uri, os.path.join(model.uri, "model"), **json.loads(training_json))
+    # Each run gets a new artifact, in which it would not find the last run's checkpoints.
+    folder = os.path.join(model.uri, "model")
+    gfile.rename(train(examples.uri, work_folder, **json.loads(training_json)), folder)
     locator = load(folder, optimize=optimize, level=level)
     write_saved_model(locator.predictor, path_utils.serving_model_dir(model.uri))
 

@@ -41,7 +41,7 @@ def create_pipeline(
 
     Args:
         held_out: Another prepared dataset, by other authors.
-        root: A local folder for TFX's artifacts and metadata, and for `schema.pbtxt`.
+        root: A local folder for TFX's artifacts and metadata, the schema and the checkpoints.
         training: Keywords of `geoglot.train` that JSON can hold.
         beam_arguments: For the statistics.
     """
@@ -66,7 +66,8 @@ def create_pipeline(
             feature_allowlist=FEATURES, experimental_use_sketch_based_topk_uniques=True
         ),
     )
-    schema = tfx.components.ImportSchemaGen(schema_file=schema_file(root))
+    declared = schema_file(root)
+    schema = tfx.components.ImportSchemaGen(schema_file=declared)
     validator = tfx.components.ExampleValidator(
         statistics=statistics.outputs["statistics"], schema=schema.outputs["schema"]
     )
@@ -74,11 +75,12 @@ def create_pipeline(
         anomalies=validator.outputs["anomalies"],
         examples=examples.outputs["result"],
         held_out=held.outputs["result"],
-        schema_file=schema_file(root),
+        schema_file=declared,
         serving=serving,
     )
     trainer = Trainer(
         examples=examples.outputs["result"],
+        work_folder=os.path.join(root, "training"),
         training_json=json.dumps(dict(training or {})),
         optimize=optimize,
         level=level,
