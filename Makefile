@@ -12,7 +12,7 @@ demo: $(INSTALLED)
 	$(BIN)/geoglot demo
 
 test: $(INSTALLED) browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The TFX pipeline, for real, in a Debian 13 root. docs/serving.md says what that needs.
 test-tfx:
