@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Literal, get_args
 
+from geoglot.errors import GeoglotError
+
 if TYPE_CHECKING:
     import pandas
 
@@ -16,6 +18,13 @@ LEVEL = 0.9
 """How often the true place is within `radius_km`, unless another level is asked for."""
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """The levels that are calibrated. Those between are interpolated."""
+
+
+def check_estimate(rule: str, level: float) -> None:
+    if rule not in RULES:
+        raise GeoglotError(f"cannot optimize {rule!r}; choose from {', '.join(RULES)}")
+    if not LEVELS[0] <= level <= LEVELS[-1]:
+        raise GeoglotError(f"the level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level}")
 
 
 class _WithDensity:

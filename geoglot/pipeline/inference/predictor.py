@@ -7,11 +7,10 @@ from typing import TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from geoglot.errors import GeoglotError
 from geoglot.pipeline.inference.estimators import FARTHEST_KM, Estimator, estimator_of
 from geoglot.pipeline.inference.place_names import PlaceNames
 from geoglot.pipeline.model import Calibration, Model
-from geoglot.prediction import LEVEL, LEVELS, RULES, Rule
+from geoglot.prediction import LEVEL, LEVELS, Rule, check_estimate
 
 STRINGS = tf.TensorSpec([None], tf.string)
 # A batch is about 350 tweets, whose arrays stay in the processor's cache, or fewer longer texts.
@@ -40,10 +39,7 @@ class Predictor:
         level: float = LEVEL,
         calibration: Calibration | None = None,
     ) -> None:
-        if rule not in RULES:
-            raise GeoglotError(f"cannot optimize {rule!r}; choose from {', '.join(RULES)}")
-        if not LEVELS[0] <= level <= LEVELS[-1]:
-            raise GeoglotError(f"the level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level}")
+        check_estimate(rule, level)
         self.model, self.rule, self.level = model, rule, level
         self.eager = False
         self.calibration = calibration or model.manifest.calibration

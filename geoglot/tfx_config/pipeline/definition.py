@@ -17,7 +17,7 @@ from geoglot.beam_jobs.runners import Runner
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.dataset import Dataset, Split
 from geoglot.pipeline.staging import StrPath, folder_path
-from geoglot.prediction import LEVEL, LEVELS, RULES, Rule
+from geoglot.prediction import LEVEL, Rule, check_estimate
 from geoglot.tfx_config.pipeline.components import DataCheck, Gate, Pusher, Trainer
 from geoglot.tfx_config.pipeline.schema import FEATURES, schema_file
 from geoglot.tfx_config.versions import serving_folder
@@ -48,12 +48,7 @@ def create_pipeline(
     root, serving = _absolute(folder_path(root)), _absolute(serving_folder(out))
     if "://" in root:
         raise GeoglotError(f"TFX's SQLite metadata cannot be in {root}; give a local --root")
-    # Export would notice too, but only after training.
-    if optimize not in RULES or not LEVELS[0] <= level <= LEVELS[-1]:
-        raise GeoglotError(
-            f"cannot export for {optimize!r} at level {level}; "
-            f"choose from {', '.join(RULES)}, and from {LEVELS[0]} to {LEVELS[-1]}"
-        )
+    check_estimate(optimize, level)  # export would notice too, but only after training
     Runner(beam_arguments)  # refuses misspelt flags, and the mode that loses records
     if not any(argument.partition("=")[0] == "--runner" for argument in beam_arguments):
         beam_arguments = [*_LOCAL_BEAM, *beam_arguments]
