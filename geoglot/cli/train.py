@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Any
 
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
@@ -13,22 +14,7 @@ from geoglot.models.registry import ARCHITECTURES, DEFAULT_ARCHITECTURE
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_output(parser, "MODEL", "the folder to write")
-    parser.add_argument(
-        "--architecture",
-        choices=ARCHITECTURES,
-        metavar="NAME",
-        help=f"%(choices)s (default: {DEFAULT_ARCHITECTURE})",
-    )
-    parser.add_argument("--epochs", type=int, metavar="N", help="the most passes over the data")
-    parser.add_argument("--seed", type=int, default=0, metavar="N")
-    parser.add_argument(
-        "--set",
-        type=_setting,
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="change a setting of the architecture, such as centres=cities; may be repeated",
-    )
+    add_architecture(parser)
     parser.add_argument(
         "--from",
         dest="start_from",
@@ -48,10 +34,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(trials=None)
 
 
-def run(args: argparse.Namespace) -> None:
+def add_architecture(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--architecture",
+        choices=ARCHITECTURES,
+        metavar="NAME",
+        help=f"%(choices)s (default: {DEFAULT_ARCHITECTURE})",
+    )
+    parser.add_argument("--epochs", type=int, metavar="N", help="the most passes over the data")
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change a setting of the architecture, such as centres=cities; may be repeated",
+    )
+
+
+def settings_of(args: argparse.Namespace) -> dict[str, Any]:
     settings = dict(args.set)
     if args.epochs is not None:
         settings["epochs"] = args.epochs
+    return settings
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = settings_of(args)
     flags = {
         "architecture": args.architecture,
         "start_from": args.start_from,
