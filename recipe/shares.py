@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 # move the prior that the tweets give.
 EXTRA_CAPS: dict[str | tuple[str, str], int] = {
     "african": 800,
-    ("african", "ar"): 500,
+    ("african", "ar"): 350,
     ("african", "pcm"): 400,
     ("african", "pt"): 150,
     "geotagged-tweets": 2000,
     "hebrew": 1000,
     "korean": 3000,
-    "levantine": 300,
+    "levantine": 200,
     "news-varieties": 500,
     ("news-varieties", "es"): 100,
     ("news-varieties", "pt"): 150,
@@ -62,7 +62,7 @@ class Shares:
     name_votes: float = 1.0
     """Scales how often each name is counted."""
     fewest_name_votes: int = 2
-    name_posts: float = 0.4
+    name_posts: float = 0.5
     """Scales how often each name is shown in use."""
     obscure_name_posts: float = 3.0
     """So many of a name's posts are hardly shown. Real posts then say how far to trust it."""
