@@ -100,13 +100,9 @@ def _missing_posts(
     is_small = language.speakers < shares.phrase_speakers and not is_main
     if is_small or language.code in _OF_MANY_COUNTRIES:
         return 0
-    # Few in India have it as a language by CLDR's count, but it is how most Hindi is typed.
-    is_hindi = language.locale == _ROMANISED_HINDI
-    wanted = (
-        shares.most_phrase_posts
-        if is_hindi
-        else max(shares.phrase_posts * (language.speakers / 1e6) ** 0.7, shares.fewest_phrase_posts)
-    )
+    wanted = max(shares.phrase_posts * (language.speakers / 1e6) ** 0.7, shares.fewest_phrase_posts)
+    if language.locale == _ROMANISED_HINDI:  # CLDR counts few speakers for it
+        wanted = shares.most_phrase_posts
     # A label does not tell the script, so tweets stand only for the usual one.
     homes = () if "_" in language.locale else language.homes
     present = sum(counts[language.code, country] for country in homes)

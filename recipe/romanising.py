@@ -1,4 +1,4 @@
-"""Hindi in Latin letters, as it is mostly typed. CLDR has it only in Devanagari."""
+"""Hindi in Latin letters, as it is often typed, from CLDR's phrases in Devanagari."""
 
 import re
 

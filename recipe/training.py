@@ -29,7 +29,6 @@ from recipe.vocabulary import Vocabulary, choose_vocabulary
 class WorldRun(Run):
     corpus: Corpus
     votes: Mapping[str, Dataset]
-
     tweet_copies: float
 
     def model(self, dataset: Dataset, logs: Path) -> Model:

@@ -1,4 +1,4 @@
-"""Chooses the keys that the model has rows for: few, and none that could point to a person."""
+"""Chooses the keys that the model has rows for: few, and none that only one person uses."""
 
 import re
 from collections import Counter
@@ -56,6 +56,7 @@ def choose_vocabulary(
     """The keys that spell the names, and then the most used.
 
     A key is from open sources or from `FEWEST_AUTHORS` real authors, and is never a mention.
+    The held-out tweets have a say only if they are to be counted.
     """
     tweets = list(dict.fromkeys(corpus.parts["tweets"]))
     tweets += corpus.held_out["tweets"] if with_held_out else []

@@ -17,8 +17,15 @@ from geoglot.pipeline.front_ends.ngram_keys import MENTION
 from geoglot.pipeline.model import WORLD_FOLDER, model_folder
 
 FOLDER = Path(WORLD_FOLDER)
-# Text, and the weights' own answer. These change with the weights, and with nothing else.
-REFERENCE = []
+# What these weights answered when they were made: country, its probability, and radius in km.
+REFERENCE = [
+    ("Que saudade de comer pão de queijo", "BR", 0.97, 2350),
+    ("今日は電車が遅れて大変だった", "JP", 0.95, 845),
+    ("Schon wieder Stau auf der Autobahn", "DE", 0.94, 415),
+    ("Rain again in Glasgow, what a surprise", "GB", 0.54, 8211),
+    ("Capek banget hari ini, pengen tidur", "ID", 0.99, 1021),
+    ("", "US", 0.36, 13583),
+]
 
 
 @pytest.fixture(scope="module")
