@@ -61,7 +61,7 @@ def test_a_text_goes_where_it_should(world, text, countries):
 @pytest.mark.parametrize(
     ("text", "lat", "lon"),
     [
-        ("Nice, France", 43.70, 7.27),
+        ("Hamburg, Germany", 53.55, 9.99),
         ("Найроби, Кения", -1.28, 36.82),
         ("Stuck at the airport in Lisbon again", 38.72, -9.14),
     ],

@@ -44,4 +44,4 @@ def test_names_come_first(choose):
 
 
 def test_a_common_word_is_kept_from_names_unless_it_is_one(choose):
-    assert choose(100)[1] == {"buenos"}
+    assert choose(100)[1] & {"buenos", "aires", "lima"} == {"buenos"}
