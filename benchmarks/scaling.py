@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from isal import igzip
@@ -42,6 +42,7 @@ class Cost:
     cpu_seconds: float
     peak_bytes: int
     """Of the largest process."""
+    counting_seconds: float = 0.0
 
 
 def main() -> None:
@@ -116,7 +117,11 @@ def run(step: str, size: int, files: list[Path], folder: Path, model: Path, work
         "predict": ["predict", *files, "--model", model, "--out", f"{out}.jsonl"],
         "sharded": ["predict", *files, "--model", model, "--out", out, "--sharded=jsonl", *beam],
     }[step]
-    return measure(size, [sys.executable, "-m", "geoglot", *map(str, words), "--overwrite"])
+    cost = measure(size, [sys.executable, "-m", "geoglot", *map(str, words), "--overwrite"])
+    if step != "train":
+        return cost
+    record = json.loads((out / "manifest.json").read_text())["training"]
+    return replace(cost, counting_seconds=record["counting_seconds"])
 
 
 def measure(posts: int, command: list[str]) -> Cost:
@@ -147,6 +152,13 @@ def report(step: str, start_up: Cost, costs: list[Cost]) -> None:
     pairs = zip(figures(costs[0]), figures(costs[-1]), strict=True)
     rows.append(["Change", "", *(f"{last / first - 1:+.0%}" for first, last in pairs)])
     header = ["Posts", "Seconds", "µs a post", "without start-up", "of CPU", "Peak MB a process"]
+    if step == "train":
+        counting = [1e6 * cost.counting_seconds / cost.posts for cost in costs]
+        cells = [*(f"{each:.1f}" for each in counting), f"{counting[-1] / counting[0] - 1:+.0%}"]
+        header, rows = (
+            [*header, "µs a post to count"],
+            [[*a, b] for a, b in zip(rows, cells, strict=True)],
+        )
     print_table(f"{step}, with a start-up of {start_up.seconds:.1f} s", header, rows)
 
 

@@ -49,44 +49,44 @@ def train(
         settings: Changes to the architecture's settings, such as `epochs=5`.
     """
     out = folder_path(out)
-    old = None if start_from is None else Model.load(start_from)
-    name = old.manifest.architecture if old else architecture or DEFAULT_ARCHITECTURE
-    if architecture not in (None, name):
-        raise GeoglotError(f"{start_from} is a {name} model, and cannot become {architecture}")
-    if online and configure(name, settings).epochs not in (None, 1):
-        raise GeoglotError("online evaluation is one pass; leave out --epochs")
-    configure(name, settings)
     if not 0 <= seed < 2**31:
         raise GeoglotError(f"the seed must be from 0 to {2**31 - 1}, not {seed}")
     if checkpoint_seconds is not None and not checkpoint_seconds >= 0:
         raise GeoglotError(f"checkpoints cannot be {checkpoint_seconds} seconds apart")
-
-    run = Run(name, settings, old, seed, precision, online, progress)
-    decisive = {
-        **vars(configure(name, settings)),
-        "architecture": name,
-        "starting model": old and msgspec.json.encode(old.manifest).decode(),
-        "trials": trials,
-        "online": online,
-        "seed": seed,
-        "precision": precision,
-    }
     if not isinstance(inputs, Dataset):
         inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    with job_folder(out, ModelManifest, overwrite, fingerprint((inputs, decisive))) as folder:
-        if folder:
-            work = folder.work
-            dataset = _dataset(inputs, options, os.path.join(work.path, "dataset"))
-            decisive["posts"] = dataset.fingerprint()
-            with (
-                checkpoints_of(decisive, folder, checkpoint_seconds) as checkpoints,
-                dataset.naming_corrupt_shards(),
-            ):
-                logs = os.path.join(work.path, "logs")
-                _trained(run, dataset, trials, logs, checkpoints).save(work.path)
-            files = {name: name for name in ModelManifest.own(work.sizes())}
-            folder.publish(ModelManifest.load(work.path), files)
+    job = fingerprint((inputs, architecture, start_from, trials, online, seed, precision, settings))
+    # This comes first, since a kill may have left `start_from` half replaced.
+    with job_folder(out, ModelManifest, overwrite, job) as folder:
+        if not folder:
+            return out
+        old = None if start_from is None else Model.load(start_from)
+        name = old.manifest.architecture if old else architecture or DEFAULT_ARCHITECTURE
+        if architecture not in (None, name):
+            raise GeoglotError(f"{start_from} is a {name} model, and cannot become {architecture}")
+        if configure(name, settings).epochs not in (None, 1) and online:
+            raise GeoglotError("online evaluation is one pass; leave out --epochs")
+
+        run, work = Run(name, settings, old, seed, precision, online, progress), folder.work
+        dataset = _dataset(inputs, options, os.path.join(work.path, "dataset"))
+        with (
+            checkpoints_of(_decisive(run, dataset, trials), folder, checkpoint_seconds) as saved,
+            dataset.naming_corrupt_shards(),
+        ):
+            _trained(run, dataset, trials, os.path.join(work.path, "logs"), saved).save(work.path)
+        files = {name: name for name in ModelManifest.own(work.sizes())}
+        folder.publish(ModelManifest.load(work.path), files)
     return out
+
+
+def _decisive(run: Run, dataset: Dataset, trials: int | None) -> dict[str, object]:
+    return {
+        **vars(configure(run.architecture, run.settings)),
+        **{name: getattr(run, name) for name in ("architecture", "online", "seed", "precision")},
+        "posts": dataset.fingerprint(),
+        "starting model": run.start_from and msgspec.json.encode(run.start_from.manifest).decode(),
+        "trials": trials and [trials, *sorted(run.settings)],
+    }
 
 
 def _trained(

@@ -47,15 +47,16 @@ class WorldLearner(CountingLearner):
         self._corpus, self._votes, self._common, self._seed = corpus, votes, common, seed
         super().__init__(model, tf.distribute.get_strategy(), "float32", dataset, seed)
 
-    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> None:
-        self._count(dataset.with_records(train=list(_copies(dataset))), "train")
-        self._count(self._votes["phrases"], "train")
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> Dataset:
+        self.count_all(dataset.with_records(train=list(_copies(dataset))), "train")
+        self.count_all(self._votes["phrases"], "train")
         rows = np.flatnonzero(self._common) + 1
         variables = self.poll.sums, self.poll.voters
         before = [tf.gather(variable, rows) for variable in variables]
-        self._count(self._votes["names"], "train")
+        self.count_all(self._votes["names"], "train")
         for variable, values in zip(variables, before, strict=True):
             variable.scatter_update(tf.IndexedSlices(values, rows))
+        return dataset
 
     def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
         codes, voters = super().extra_inputs(records)

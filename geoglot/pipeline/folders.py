@@ -21,6 +21,7 @@ import zstandard
 from numpy.typing import NDArray
 
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.inputs import WORK
 from geoglot.pipeline.staging import entries, gfile, staged
 
 MANIFEST = "manifest.json"
@@ -67,6 +68,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         """What a new one replaces in `folder`. That must be empty or, on request, of this kind."""
         names = entries(folder)
         if not names and (gfile.isdir(folder) or not gfile.exists(folder)):
+            return []
+        # What the user has put beside an unfinished job is no reason to abandon that.
+        if gfile.isdir(os.path.join(folder, WORK)) and not cls.own(names):
             return []
         if not cls.describes(folder):
             raise GeoglotError(

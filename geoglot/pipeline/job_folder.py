@@ -74,19 +74,30 @@ def job_folder(
             yield None
             return
         kind.replaceable(path, overwrite)
+        if gfile.exists(os.path.join(work.path, RUN)) and kind.made_by != "train":
+            raise GeoglotError(f"{path} holds an unfinished training run; choose another --out")
         make_inside(path, WORK)
         try:
             _take_over(work, job)
             yield JobFolder(path, kind, overwrite, job, work)
         except BaseException as error:
             with suppress(OSError, tf.errors.OpError):
-                if not any(name.endswith((RECEIPT, RUN, _HANDOVER)) for name in work.sizes()):
+                if not _is_worth_keeping(work):
                     gfile.rmtree(work.path)
                 if not existed and not gfile.listdir(path):
                     gfile.rmtree(path)
             if isinstance(error, tf.errors.OpError) and work.path in error.message:
                 raise work.cannot_write(error.message) from None
             raise
+
+
+def _is_worth_keeping(work: WorkFolder) -> bool:
+    """A folder within may be that of another job, as when `train` prepares its posts."""
+    return any(
+        name.endswith((RECEIPT, RUN, _HANDOVER))
+        or (size is None and gfile.exists(os.path.join(work.path, name, WORK)))
+        for name, size in work.sizes().items()
+    )
 
 
 def _take_over(work: WorkFolder, job: str) -> None:

@@ -1,9 +1,9 @@
 """Records by author. An author is a hash, and 0 where the post has none."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import tensorflow as tf
@@ -56,6 +56,22 @@ def sample_of_authors(dataset: Dataset, split: Split) -> Records:
     return parse(tf.concat([tf.constant([], tf.string), *batches], axis=0))
 
 
+def panel_of(dataset: Dataset, posts: int) -> tuple[list[bytes], Callable[[tf.Tensor], tf.Tensor]]:
+    """All the training records of authors who have up to about `posts`, and a test for being one.
+
+    Where a few authors wrote nearly everything, there is no such sample, and no records.
+    """
+    one_in = _one_in(dataset.posts("train"), posts)
+
+    def is_on_panel(serialized: tf.Tensor) -> tf.Tensor:
+        return _sampled(fingerprints(serialized), one_in)
+
+    batches = dataset.serialized("train").batch(_RECORDS_AT_ONCE)
+    batches = batches.map(lambda some: some[is_on_panel(some)]).as_numpy_iterator()
+    records = list(islice(chain.from_iterable(batches), 2 * posts))
+    return records if posts / 8 <= len(records) < 2 * posts else [], is_on_panel
+
+
 def fingerprints(serialized: tf.Tensor) -> tf.Tensor:
     """Of each record's author, or with none of its text."""
     records = tf.io.parse_example(serialized, {name: SCHEMA[name] for name in ("author", "text")})
@@ -86,6 +102,12 @@ class KnownAuthors:
         theirs = fingerprints(serialized).numpy()
         return serialized[_sampled(theirs, self.one_in) & ~np.isin(theirs, self.fingerprints)]
 
+    def met_before(self, serialized: tf.Tensor) -> tuple[NDArray[np.bool_], float]:
+        """Which records' authors the model certainly knows, and the share that it likely does."""
+        theirs = fingerprints(serialized).numpy()
+        known = np.isin(theirs, self.fingerprints)
+        return known, known.sum() / max(np.sum(_sampled(theirs, self.one_in)), 1)
+
     def count_among(self, authors: NDArray[np.int64]) -> int:
         """How many of these distinct authors the model knows; from a sample, an estimate."""
         found = np.isin(authors % _FINGERPRINT, self.fingerprints)
@@ -100,9 +122,9 @@ def labels_of_authors(records: Records, groups: Sequence[NDArray[np.int64]]) -> 
     return {name: values[chosen] for name, values in labels.items()}
 
 
-def _one_in(posts: int) -> int:
+def _one_in(posts: int, wanted: int = _SAMPLED_POSTS) -> int:
     """A power of two, so that a thinner sample is part of a thicker one."""
-    return 2 ** math.ceil(math.log2(max(posts / _SAMPLED_POSTS, 1)))
+    return 2 ** math.ceil(math.log2(max(posts / wanted, 1)))
 
 
 def _sampled(authors: tf.Tensor | NDArray[np.int64], one_in: int) -> tf.Tensor | NDArray[np.bool_]:

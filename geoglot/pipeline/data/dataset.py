@@ -120,7 +120,7 @@ class Dataset:
 
     def with_records(self, **splits: Sequence[bytes]) -> "Dataset":
         """This dataset, with some splits replaced by records in memory."""
-        return _PartlyInMemory(self.folder, self.manifest, splits)
+        return _PartlyInMemory(self.folder, self.manifest, getattr(self, "records", {}) | splits)
 
     @contextmanager
     def naming_corrupt_shards(self) -> Iterator[None]:

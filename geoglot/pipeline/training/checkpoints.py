@@ -32,7 +32,10 @@ class Progress:
     """All of a run's state that is not in variables."""
 
     seconds: float = 0.0
+    seconds_before_fit: float | None = None
     posts_counted: int = 0
+    counting_seconds: float = 0.0
+    batch_size: int | None = None
     steps: int = 0
     steps_averaged: int = 0
     least_loss: float | None = None

@@ -1,6 +1,8 @@
 """Learning for the default architecture: count the table, then fit how far to trust it."""
 
 import time
+from collections.abc import Iterator
+from itertools import chain
 
 import keras
 import numpy as np
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from geoglot.models.layers.votes import KINDS, Poll, Votes, tally
 from geoglot.models.network import Network
 from geoglot.models.ngram_mixture import NgramFeatures, NgramMixture
-from geoglot.pipeline.data.authors import runs_of_authors
+from geoglot.pipeline.data.authors import panel_of, runs_of_authors
 from geoglot.pipeline.data.dataset import Dataset, Split
 from geoglot.pipeline.data.records import Records, parse
 from geoglot.pipeline.front_ends.ngrams import quorums
@@ -22,6 +24,9 @@ from geoglot.pipeline.training.learner import Learner
 
 _POSTS_COUNTED_TOGETHER = 500_000  # a voter counts once in each such block
 _OLD_SHARE = 0.1  # of the prior, in a model that goes on training
+
+Blocks = Iterator[tuple[int, tf.Tensor]]
+"""Records, after the number of the first."""
 
 
 class CountingLearner(Learner):
@@ -42,9 +47,23 @@ class CountingLearner(Learner):
         super().__init__(model, strategy, precision)
         self._start_heads()
 
-    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> None:
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> Dataset:
+        """A voter counts once in each block, and a batch can take back only one of those votes.
+
+        So of several blocks, the network is fitted to a panel of authors who are counted together.
+        It is small, and learns no more from more posts.
+        """
+        blocks, to_fit = _blocks(dataset, "train", checkpoints.progress.posts_counted), dataset
+        if dataset.posts("train") > _POSTS_COUNTED_TOGETHER:
+            panel, is_on_panel = panel_of(dataset, _POSTS_COUNTED_TOGETHER // 2)
+            if panel:
+                to_fit = dataset.with_records(train=panel)
+                others = ((start, block[~is_on_panel(block)]) for start, block in blocks)
+                blocks = chain(others, [(dataset.posts("train"), tf.constant(panel))])
         with checkpoints.stage("counts", lambda: [self.poll.sums, self.poll.voters]):
-            self._count(dataset, "train", checkpoints)
+            if checkpoints.progress.seconds_before_fit is None:
+                self._count(blocks, dataset, checkpoints)
+        return to_fit
 
     def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
         return self.ballots(records)
@@ -55,8 +74,11 @@ class CountingLearner(Learner):
 
     def use_validation(self, dataset: Dataset) -> None:
         if self.architecture.count_validation and dataset.posts("validation"):
-            self._count(dataset, "validation")
+            self.count_all(dataset, "validation")
             self.hand_back()
+
+    def count_all(self, dataset: Dataset, split: Split) -> None:
+        self._count(_blocks(dataset, split), dataset, Checkpoints())
 
     def _new_ballots(self, dataset: Dataset, seed: int) -> Ballots:
         return Ballots(self.model, dataset, seed)
@@ -89,9 +111,7 @@ class CountingLearner(Learner):
             )
             return Poll(*(tf.Variable(values, trainable=False) for values in columns))
 
-    def _count(
-        self, dataset: Dataset, split: Split, checkpoints: Checkpoints | None = None
-    ) -> None:
+    def _count(self, blocks: Blocks, dataset: Dataset, checkpoints: Checkpoints) -> None:
         @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
         def count(serialized: tf.Tensor) -> None:
             records = parse(serialized)
@@ -102,21 +122,19 @@ class CountingLearner(Learner):
             for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
                 variable.scatter_add(tf.IndexedSlices(total, distinct))
 
-        checkpoints = checkpoints or Checkpoints()
         progress, last_line = checkpoints.progress, time.monotonic()
-        if progress.posts_counted == dataset.posts(split):
-            return
-        passed = progress.posts_counted - progress.posts_counted % _POSTS_COUNTED_TOGETHER
-        for block in dataset.serialized(split, skip=passed).batch(_POSTS_COUNTED_TOGETHER):
+        began = checkpoints.seconds - progress.counting_seconds
+        for passed, block in blocks:
             for run in _runs(block):
                 passed += len(run)
                 if passed > progress.posts_counted:
                     count(tf.gather(block, run))
                     progress.posts_counted = passed
+                    progress.counting_seconds = checkpoints.seconds - began
                     checkpoints.offer()
             if time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
                 last_line = time.monotonic()
-                log.info(f"Counted {passed:,} of {dataset.posts(split):,} posts.")
+                log.info(f"Counted {min(passed / dataset.posts('train'), 1):.1%} of the posts.")
 
     def _start_heads(self) -> None:
         """Each head starts from the classes' shares, and favours those whose code a sum is like."""
@@ -130,6 +148,13 @@ class CountingLearner(Learner):
             if self.model.manifest.layout.inherited_width:
                 shares = shares + _OLD_SHARE * tf.nn.softmax(dense.bias.numpy()).numpy()
             dense.set_weights([kernel, np.log(shares)])
+
+
+def _blocks(dataset: Dataset, split: Split, counted: int = 0) -> Blocks:
+    """From the block that has post number `counted`."""
+    first = counted - counted % _POSTS_COUNTED_TOGETHER
+    blocks = dataset.serialized(split, skip=first).batch(_POSTS_COUNTED_TOGETHER)
+    return zip(range(first, dataset.posts(split), _POSTS_COUNTED_TOGETHER), blocks, strict=False)
 
 
 def _runs(block: tf.Tensor) -> list[NDArray[np.int64]]:

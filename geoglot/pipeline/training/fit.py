@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import keras
 import tensorflow as tf
 
+from geoglot.errors import GeoglotError
 from geoglot.models.architecture import Architecture
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.training.averaging import AverageWeights
 from geoglot.pipeline.training.batches import Batcher, as_written
-from geoglot.pipeline.training.checkpoints import Checkpoints
+from geoglot.pipeline.training.checkpoints import Checkpoints, Progress
 from geoglot.pipeline.training.journal import Journal
 from geoglot.pipeline.training.learner import Learner
 from geoglot.pipeline.training.online import online_metrics
@@ -40,10 +41,21 @@ class Schedule:
     epochs: int
 
     @classmethod
-    def plan(cls, architecture: Architecture, posts: int, replicas: int) -> "Schedule":
-        """Small data gets small batches, so that an epoch still has steps enough to learn in."""
-        batch_size = architecture.batch_size or min(max(posts // 128, 8), 128 * replicas)
-        batch_size = math.ceil(batch_size / replicas) * replicas
+    def plan(
+        cls, architecture: Architecture, posts: int, replicas: int, progress: Progress
+    ) -> "Schedule":
+        """Small data gets small batches, so that an epoch still has steps enough to learn in.
+
+        A run keeps its batch size on other devices, since its steps say where in the data it is.
+        """
+        wanted = architecture.batch_size or min(max(posts // 128, 8), 128 * replicas)
+        batch_size = progress.batch_size or math.ceil(wanted / replicas) * replicas
+        if batch_size % replicas:
+            raise GeoglotError(
+                f"this run's batches of {batch_size} cannot be shared among {replicas} devices; "
+                "go on with a number that divides it, by CUDA_VISIBLE_DEVICES"
+            )
+        progress.batch_size = batch_size
         epochs = architecture.epochs or min(
             math.ceil(_POSTS_TO_SEE / posts), architecture.most_epochs
         )
@@ -100,7 +112,7 @@ def fit(
         # The learning rate is left out, so that a run that diverged can go on with a lower one.
         rate = network.optimizer.learning_rate
         kept = [*network.variables, *network.optimizer.variables, *network.metrics_variables]
-        values = [variable.value for variable in kept if variable.value is not rate]
+        values = [variable.value for variable in kept if variable is not rate]
         return [*values, *averaging.averages, *stopping.best]
 
     if checkpoints.has(_STAGE):  # Keras makes the metrics' variables when it first needs them

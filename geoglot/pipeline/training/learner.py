@@ -25,8 +25,9 @@ class Learner:
             self.network = self._new_network()
         _copy(self._shared_weights(model.network), self._shared_weights(self.network))
 
-    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> None:
-        """Whatever it learns from the training posts before gradient descent."""
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> Dataset:
+        """Learns what needs no gradient descent, and returns the posts for what does."""
+        return dataset
 
     def extra_inputs(self, records: Records) -> tuple[Any, ...]:
         """What the network reads of a training batch, after its ids."""

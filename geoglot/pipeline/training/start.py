@@ -19,7 +19,8 @@ from geoglot.pipeline.front_ends import front_end_of
 from geoglot.pipeline.model import Model, ModelManifest
 
 _POSTS_FOR_CENTRES = 200_000
-_LEAST_FRESH_SHARE = 0.25
+_MOST_KNOWN_SHARE = 0.75
+_AMPLE_FRESH_POSTS = 500
 _OF_A_RUN = ("epochs", "minutes", "batch_size")
 _SHAPE_FREE = {
     *(field.name for field in dataclasses.fields(MixtureArchitecture)),
@@ -103,15 +104,19 @@ def with_fresh_validation(dataset: Dataset, old: Model) -> Dataset:
         return dataset
     held_out = dataset.serialized("validation").batch(_POSTS_FOR_CENTRES).take(1)
     held_out = held_out.get_single_element()
-    fresh = old.authors.strangers(held_out)
-    if len(fresh) * old.authors.one_in < _LEAST_FRESH_SHARE * len(held_out):
+    known, share = old.authors.met_before(held_out)
+    if share > _MOST_KNOWN_SHARE:
         raise GeoglotError(
             "the model has already learned from most of these posts' authors; "
             "give it only new ones, or train on them all without --from"
         )
-    return (
-        dataset if len(fresh) == len(held_out) else dataset.with_records(validation=fresh.numpy())
-    )
+    if not known.any():
+        return dataset
+    # A large model remembers a sample of its authors, so the others may be known to it too.
+    fresh = old.authors.strangers(held_out)
+    if len(fresh) < _AMPLE_FRESH_POSTS:
+        fresh = held_out[~known]
+    return dataset.with_records(validation=fresh.numpy())
 
 
 def settings_to_repeat(model: Model) -> dict[str, object]:

@@ -43,7 +43,8 @@ class Stopping(keras.callbacks.Callback):
                 )
             log.warning(f"The {broken}. Keeping the best epoch before it.")
             self.model.stop_training = True
-        if self.checkpoints.seconds > 60 * (self.architecture.minutes or math.inf):
+        seconds = self.checkpoints.seconds - (self.progress.seconds_before_fit or 0)
+        if seconds > 60 * (self.architecture.minutes or math.inf):
             self.model.stop_training = True
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any]) -> None:

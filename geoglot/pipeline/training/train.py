@@ -60,11 +60,15 @@ class Run:
             f"Training {self.architecture}: {model.network.count_params():,} weights, "
             f"{network.compute_dtype}, {replicas} device(s). Logs: {logs}"
         )
-        schedule = Schedule.plan(model.architecture, dataset.posts("train"), replicas)
-        learner.survey(dataset, checkpoints)
+        progress = checkpoints.progress
+        to_fit = learner.survey(dataset, checkpoints)
+        if progress.seconds_before_fit is None:
+            progress.seconds_before_fit = checkpoints.seconds
+        to_fit = dataset if self.online else to_fit
+        schedule = Schedule.plan(model.architecture, to_fit.posts("train"), replicas, progress)
         fit(
             learner,
-            dataset,
+            to_fit,
             schedule,
             checkpoints,
             seed=self.seed,
@@ -73,10 +77,11 @@ class Run:
             show_progress=self.progress,
         )
         learner.hand_back()
-        steps = checkpoints.progress.steps
+        steps = progress.steps
         record = {
             "posts": dataset.posts("train"),
             "validation_posts": dataset.posts("validation"),
+            "fitted_posts": to_fit.posts("train"),
             "steps": steps,
             "passes": round(steps / schedule.steps_per_epoch, 2),
             "seed": self.seed,
@@ -84,7 +89,8 @@ class Run:
             "precision": network.compute_dtype,
             "online": self.online,
             "seconds": round(checkpoints.seconds),
-            "history": checkpoints.progress.history,
+            "counting_seconds": round(progress.counting_seconds, 1),
+            "history": progress.history,
         }
         learner.model = model.with_manifest(training=record)
         return learner
@@ -103,14 +109,17 @@ class Run:
 
         A clue that an author gives once is lost in any average of their forty posts' densities.
         """
-        if not isinstance(model.architecture, NgramMixture):
+        # A new model of these authors alone would know less than the one that this went on from.
+        if not isinstance(model.architecture, NgramMixture) or self.start_from:
             return model
         if (found := author_dataset(dataset)) is None:
             return model
         authors, pooling = found
         log.info("Training on whole authors too, as they have many posts each.")
         settings = settings_to_repeat(model)
-        run = Run(self.architecture, settings, seed=self.seed, progress=self.progress)
+        run = Run(
+            self.architecture, settings, None, self.seed, self.precision, progress=self.progress
+        )
         learner = run.train(
             authors, os.path.join(logs, "by-author"), checkpoints.within("by-author")
         )

@@ -10,6 +10,8 @@ import geoglot
 from geoglot import GeoglotError
 from geoglot.pipeline.inputs import WORK
 from geoglot.pipeline.model import Model
+from geoglot.pipeline.training.checkpoints import Checkpoints
+from geoglot.pipeline.training.train import Run
 from tests.killing import room_for_files_of, warm_processes
 from tests.pipeline.training.interrupting import interrupt_at, saved, wait_for
 from tests.tiny import TINY
@@ -73,9 +75,11 @@ def test_a_full_disk_keeps_the_checkpoint_and_one_pass_scores_each_post_once(
     with room, pytest.raises(GeoglotError, match=message):
         geoglot.train(dataset, stopped, **ONLINE)
     assert saved(stopped) == before
-    at_ease = ONLINE | {"checkpoint_seconds": None}
-    folders = (geoglot.train(dataset, out, **at_ease) for out in (stopped, tmp_path / "whole"))
-    assert_same_model(*folders)
+    (stopped / "notes.txt").write_text("mine")
+    for out in (stopped, tmp_path / "whole"):
+        geoglot.train(dataset, out, **ONLINE | {"checkpoint_seconds": None})
+    (stopped / "notes.txt").unlink()
+    assert_same_model(stopped, tmp_path / "whole")
 
 
 def test_other_posts_or_settings_are_refused_and_start_afresh_on_request(
@@ -85,6 +89,8 @@ def test_other_posts_or_settings_are_refused_and_start_afresh_on_request(
         geoglot.train(dataset, stopped, seed=1, **ONLINE)
     with pytest.raises(GeoglotError, match="differs in posts;"):
         geoglot.train(unseen_tweets, stopped, **ONLINE)
+    with pytest.raises(GeoglotError, match="holds an unfinished training run"):
+        geoglot.prepare(unseen_tweets, stopped)
     for file in (stopped / WORK).glob("checkpoints/run/fit-*/*.data-*"):
         file.write_bytes(bytes(file.stat().st_size))
     with pytest.raises(GeoglotError, match=r"checkpoint .* is damaged"):
@@ -103,6 +109,17 @@ def test_a_broken_loss_keeps_the_checkpoint_for_a_lower_rate(dataset, tmp_path, 
             geoglot.train(dataset, tmp_path, learning_rate=rate, **options)
         assert saved(tmp_path)["steps"] == 1
     assert "Going on from the checkpoint after step 1" in progress.text
+
+
+def test_a_run_goes_on_with_its_batch_size_and_a_new_learning_rate(dataset, tmp_path):
+    def train(**settings):
+        run = Run("lang", {"epochs": 1, **settings}, progress=False)
+        return run.train(dataset, str(tmp_path), Checkpoints(str(tmp_path / "run"), interval=0))
+
+    first = train(learning_rate=0.5, batch_size=512)
+    second = train(learning_rate=0.125, batch_size=None)
+    assert second.network.optimizer.learning_rate.numpy() == 0.125
+    assert second.model.manifest.training["passes"] == first.model.manifest.training["passes"] == 1
 
 
 def test_a_search_keeps_its_finished_trials(dataset, tmp_path, progress):
