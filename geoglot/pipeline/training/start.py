@@ -59,6 +59,8 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
     """`old`, with room for the countries, languages and places that `dataset` adds.
 
     What is new goes after what is old along each axis, so every old weight keeps its position.
+    If `dataset` has no countries, that output goes: the features would drift from under it, and
+    Swiss posts be put in the USA. So does the default architecture's language.
     """
     before = old.manifest.layout
     architecture = configure(old.manifest.architecture, {**settings_to_repeat(old), **settings})
@@ -70,11 +72,14 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
     centres = _centres(architecture, located, seed)
     if centres and before.components:
         centres = old.network.heads["location"].centres().joined_by(centres)
+    countries, languages = dataset.manifest.countries, dataset.manifest.languages
+    loses_language = before.languages and not languages and isinstance(architecture, NgramMixture)
     layout = Layout(
-        countries=tuple(dict.fromkeys([*before.countries, *dataset.manifest.countries])),
+        countries=tuple(dict.fromkeys([*before.countries, *countries])) if countries else (),
         # Without languages there is no language estimator, and the layers after it differ.
-        languages=before.languages
-        and tuple(dict.fromkeys([*before.languages, *dataset.manifest.languages])),
+        languages=tuple(dict.fromkeys([*before.languages, *languages]))
+        if before.languages and not loses_language
+        else (),
         components=len(centres.directions) if centres else before.components,
         inherited_width=architecture.width(before) if isinstance(architecture, NgramMixture) else 0,
     )
@@ -85,9 +90,13 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
     if centres:
         network.heads["location"].start_at(centres)
     parts = {"features": network.features, **network.heads}
+    lost = set(map(id, old.network.features.language.weights)) if loses_language else set()
     for name, part in {"features": old.network.features, **old.network.heads}.items():
+        if name not in parts:
+            continue
+        kept = [weight for weight in part.weights if id(weight) not in lost]
         # Keras lists trainable weights first, and which are trainable may have changed.
-        ours, theirs = (sorted(each.weights, key=lambda w: w.name) for each in (parts[name], part))
+        ours, theirs = (sorted(each, key=lambda w: w.name) for each in (parts[name].weights, kept))
         for weight, learned in zip(ours, theirs, strict=True):
             value = weight.numpy()
             value[tuple(map(slice, learned.shape))] = learned.numpy()

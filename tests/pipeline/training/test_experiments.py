@@ -78,6 +78,17 @@ def test_a_grown_model_starts_with_all_that_the_old_one_knew(name, trained, new_
         np.testing.assert_allclose(after[output][:, : expected.shape[1]], expected, atol=0.05)
 
 
+def test_a_grown_model_loses_the_outputs_that_the_new_posts_cannot_train(model, tmp_path):
+    rows = (f"65.0\t25.{number}\tOulussa sataa {number}\n" for number in range(30))
+    (tmp_path / "posts.tsv").write_text("".join(rows))
+    old = Model.load(model)
+    grown = grown_model(old, {}, geoglot.prepare(tmp_path / "posts.tsv", tmp_path / "d"), seed=0)
+    assert grown.network.targets == ("location",)
+    inputs = geoglot.Locator(old).encode(["Hoy llueve en Bogotá"])
+    before, after = (each.network(inputs)["location"] for each in (old, grown))
+    np.testing.assert_allclose(after[:, : before.shape[1]], before, atol=0.05)
+
+
 def test_training_goes_on_in_a_new_region(model, new_region, tmp_path):
     locator = geoglot.load(
         geoglot.train(new_region, tmp_path / "m", start_from=model, train_centres=True, epochs=6)
