@@ -26,9 +26,8 @@ def world_centres(posts: Sequence[Post], seed: int) -> Centres:
     chosen = chosen_cities(Counter(post.country for post in posts), CITY_COMPONENTS)
     directions = to_vectors([city.lat for city in chosen], [city.lon for city in chosen])
 
-    located = [post for post in posts if post.lat is not None]
-    located = located[:: len(located) // _POSTS_FOR_WIDE + 1]
-    points = to_vectors([post.lat for post in located], [post.lon for post in located])
+    located = np.array([(post.lat, post.lon) for post in posts if post.lat is not None])
+    points = to_vectors(*located[:: len(located) // _POSTS_FOR_WIDE + 1].T)
     wide = fit_centres(points, np.zeros(len(points)), WIDE_COMPONENTS, seed)
 
     from scipy.spatial import KDTree
