@@ -5,7 +5,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 _NEGLIGIBLE = 1e-3  # of a row's largest value
-_MOST_COLUMNS = 128
+_MOST_COLUMNS = 180
 _WORTHWHILE = 0.6  # of the whole product's work; gathering the rows takes the rest
 
 

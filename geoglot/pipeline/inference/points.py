@@ -12,7 +12,7 @@ from geoglot.models.layers.mixture import component_area, squared_chords
 from geoglot.pipeline.inference.local_product import LocalProduct
 from geoglot.prediction import Rule
 
-_MOST_STARTS = 1024
+_MOST_STARTS = 2048
 _TALLEST_COMPONENTS = 3
 _LEAST_LOG = -40.0  # keeps subnormal numbers, which are slow, out of products
 _RADIUS_BINS = 128
