@@ -10,13 +10,12 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from geoglot.pipeline.data.dataset import Dataset, Split
-from geoglot.pipeline.data.records import SCHEMA, Records, parse
+from geoglot.pipeline.data.records import RECORDS_AT_ONCE, SCHEMA, Records, parse_all
 from geoglot.posts.authors import typical_post
 
 _SAMPLED_POSTS = 500_000
 _BYTES_A_RUN = 500_000
 _FINGERPRINT = 2**40
-_RECORDS_AT_ONCE = 8192
 
 
 def author_numbers(authors: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -52,8 +51,8 @@ def sample_of_authors(dataset: Dataset, split: Split) -> Records:
         authors = tf.io.parse_example(serialized, {"author": SCHEMA["author"]})["author"]
         return serialized[(authors != 0) & _sampled(authors, one_in)]
 
-    batches = dataset.serialized(split).batch(_RECORDS_AT_ONCE).map(chosen)
-    return parse(tf.concat([tf.constant([], tf.string), *batches], axis=0))
+    batches = dataset.serialized(split).batch(RECORDS_AT_ONCE).map(chosen)
+    return parse_all(batches)
 
 
 def panel_of(dataset: Dataset, posts: int) -> tuple[list[bytes], Callable[[tf.Tensor], tf.Tensor]]:
@@ -66,7 +65,7 @@ def panel_of(dataset: Dataset, posts: int) -> tuple[list[bytes], Callable[[tf.Te
     def is_on_panel(serialized: tf.Tensor) -> tf.Tensor:
         return _sampled(fingerprints(serialized), one_in)
 
-    batches = dataset.serialized("train").batch(_RECORDS_AT_ONCE)
+    batches = dataset.serialized("train").batch(RECORDS_AT_ONCE)
     batches = batches.map(lambda some: some[is_on_panel(some)]).as_numpy_iterator()
     records = list(islice(chain.from_iterable(batches), 2 * posts))
     return records if posts / 8 <= len(records) < 2 * posts else [], is_on_panel
@@ -93,7 +92,7 @@ class KnownAuthors:
     def joined_by(self, dataset: Dataset) -> "KnownAuthors":
         one_in = max(self.one_in, _one_in(dataset.manifest.written))
         records = dataset.serialized("train").concatenate(dataset.serialized("validation"))
-        batches = records.batch(_RECORDS_AT_ONCE).map(fingerprints).as_numpy_iterator()
+        batches = records.batch(RECORDS_AT_ONCE).map(fingerprints).as_numpy_iterator()
         found = [some[_sampled(some, one_in)] for some in chain([self.fingerprints], batches)]
         return KnownAuthors(np.unique(np.concatenate(found)), one_in)
 
@@ -116,7 +115,7 @@ class KnownAuthors:
 
 def labels_of_authors(records: Records, groups: Sequence[NDArray[np.int64]]) -> dict[str, NDArray]:
     """Each author's labels, which are those of their `typical_post`."""
-    labels = {name: records[name].numpy() for name in SCHEMA if name not in ("text", "rows")}
+    labels = {name: records[name].numpy() for name in records if name != "text"}
     columns = [labels[name] for name in ("lat", "lon", "country")]
     chosen = [group[typical_post(*(column[group] for column in columns))] for group in groups]
     return {name: values[chosen] for name, values in labels.items()}

@@ -14,7 +14,7 @@ import tensorflow as tf
 
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.encoding_table import EncodingTable
-from geoglot.pipeline.data.records import COMPRESSION, Records, parse
+from geoglot.pipeline.data.records import COMPRESSION, RECORDS_AT_ONCE, Records, parse_all
 from geoglot.pipeline.folders import Manifest, read_arrays, reading
 from geoglot.pipeline.staging import StrPath, folder_path, gfile
 
@@ -115,12 +115,13 @@ class Dataset:
         return digest.hexdigest()
 
     def sample(self, split: Split, posts: int) -> Records:
-        """Up to `posts` records of a split that has some. Shards are shuffled: any will do."""
-        return parse(self.serialized(split).take(posts).batch(posts).get_single_element())
+        """Up to `posts` records, without `rows`. Shards are shuffled: any will do."""
+        return parse_all(self.serialized(split).take(posts).batch(RECORDS_AT_ONCE))
 
     def with_records(self, **splits: Sequence[bytes]) -> "Dataset":
         """This dataset, with some splits replaced by records in memory."""
-        return _PartlyInMemory(self.folder, self.manifest, getattr(self, "records", {}) | splits)
+        given = {name: tf.constant(records, tf.string) for name, records in splits.items()}
+        return _PartlyInMemory(self.folder, self.manifest, getattr(self, "records", {}) | given)
 
     @contextmanager
     def naming_corrupt_shards(self) -> Iterator[None]:
@@ -146,7 +147,7 @@ def _interleaved(paths: tf.Tensor) -> tf.data.Dataset:
 
 @dataclass(frozen=True)
 class _PartlyInMemory(Dataset):
-    records: Mapping[str, Sequence[bytes]]
+    records: Mapping[str, tf.Tensor]
 
     def posts(self, split: Split) -> int:
         return len(self.records[split]) if split in self.records else super().posts(split)
@@ -154,5 +155,4 @@ class _PartlyInMemory(Dataset):
     def serialized(self, split: Split, seed: int | None = None, skip: int = 0) -> tf.data.Dataset:
         if split not in self.records:
             return super().serialized(split, seed, skip)
-        records = tf.constant(self.records[split][skip:], tf.string)
-        return tf.data.Dataset.from_tensor_slices(records)
+        return tf.data.Dataset.from_tensor_slices(self.records[split]).skip(skip)

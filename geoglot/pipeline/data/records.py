@@ -1,8 +1,8 @@
 """The TFRecord schema: one `tf.train.Example` a post."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
 
 import tensorflow as tf
 
@@ -14,6 +14,7 @@ from geoglot.posts import Post
 COMPRESSION = "GZIP"
 # A wider box says no more than its country does, and Twitter's for the US is centred at sea.
 WIDEST_BOX_KM = 2000.0
+RECORDS_AT_ONCE = 8192
 _ROW_BYTES = 8
 
 # A label that a post lacks is left out of its record, and reads back as the default.
@@ -27,6 +28,8 @@ SCHEMA = {
     "language": tf.io.FixedLenFeature([], tf.string, ""),
     "author": tf.io.FixedLenFeature([], tf.int64, 0),
 }
+
+WITHOUT_ROWS = {name: field for name, field in SCHEMA.items() if name != "rows"}
 
 Records = dict[str, tf.Tensor]
 
@@ -91,6 +94,13 @@ def parse(serialized: tf.Tensor) -> Records:
         validate=False,
     )
     return records
+
+
+def parse_all(batches: Iterable[tf.Tensor]) -> Records:
+    """Many batches as one, without `rows`, which would take ten times the memory of the rest."""
+    none = tf.constant([], tf.string)
+    parts = [tf.io.parse_example(batch, WITHOUT_ROWS) for batch in chain([none], batches)]
+    return {name: tf.concat([part[name] for part in parts], axis=0) for name in WITHOUT_ROWS}
 
 
 def places(records: Records, widest_km: float = math.inf) -> tuple[tf.Tensor, tf.Tensor]:

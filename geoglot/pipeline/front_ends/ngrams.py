@@ -19,6 +19,7 @@ from geoglot.pipeline.front_ends.ngram_keys import (
 )
 
 _BYTES_FOR_VOCABULARY = 100_000_000
+_KEYS_BETWEEN_MERGES = 6_000_000  # bounds memory
 
 
 class Ngrams(FrontEnd):
@@ -95,5 +96,13 @@ def authors_by_key(
         pairs = tf.unique(tf.gather(authors[run], owners) * len(distinct) + which).y
         found.append(distinct.numpy())
         counts.append(np.bincount(pairs.numpy() % max(len(distinct), 1), minlength=len(distinct)))
+        if sum(map(len, found[1:])) > _KEYS_BETWEEN_MERGES:
+            found, counts = ([each] for each in _merged(found, counts))
+    return _merged(found, counts)
+
+
+def _merged(
+    found: list[NDArray[np.int64]], counts: list[NDArray[np.int64]]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     keys, which = np.unique(np.concatenate(found), return_inverse=True)
     return keys, np.bincount(which, np.concatenate(counts), len(keys)).astype(np.int64)

@@ -1,8 +1,9 @@
 """Learning for the default architecture: count the table, then fit how far to trust it."""
 
+import math
 import time
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 
 import keras
 import numpy as np
@@ -14,8 +15,9 @@ from geoglot.models.network import Network
 from geoglot.models.ngram_mixture import NgramFeatures, NgramMixture
 from geoglot.pipeline.data.authors import panel_of, runs_of_authors
 from geoglot.pipeline.data.dataset import Dataset, Split
-from geoglot.pipeline.data.records import Records, parse
+from geoglot.pipeline.data.records import Records, parse, parse_all
 from geoglot.pipeline.front_ends.ngrams import quorums
+from geoglot.pipeline.inference.strings import chunks_of
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import SECONDS_BETWEEN_LINES, log
 from geoglot.pipeline.training.ballots import Ballots, voters
@@ -23,9 +25,10 @@ from geoglot.pipeline.training.checkpoints import Checkpoints
 from geoglot.pipeline.training.learner import Learner
 
 _POSTS_COUNTED_TOGETHER = 500_000  # a voter counts once in each such block
+_POSTS_READ_TOGETHER = 10_000
 _OLD_SHARE = 0.1  # of the prior, in a model that goes on training
 
-Blocks = Iterator[tuple[int, tf.Tensor]]
+Blocks = Iterator[tuple[int, list[bytes]]]
 """Records, after the number of the first."""
 
 
@@ -53,13 +56,16 @@ class CountingLearner(Learner):
         So of several blocks, the network is fitted to a panel of authors who are counted together.
         It is small, and learns no more from more posts.
         """
-        blocks, to_fit = _blocks(dataset, "train", checkpoints.progress.posts_counted), dataset
+        counted = checkpoints.progress.posts_counted
+        blocks, to_fit = _blocks(dataset, "train", counted), dataset
         if dataset.posts("train") > _POSTS_COUNTED_TOGETHER:
             panel, is_on_panel = panel_of(dataset, _POSTS_COUNTED_TOGETHER // 2)
             if panel:
                 to_fit = dataset.with_records(train=panel)
-                others = ((start, block[~is_on_panel(block)]) for start, block in blocks)
-                blocks = chain(others, [(dataset.posts("train"), tf.constant(panel))])
+                panel.clear()
+                others = _blocks(dataset, "train", counted, left_out=is_on_panel)
+                last = _blocks(to_fit, "train")
+                blocks = chain(others, ((dataset.posts("train") + at, each) for at, each in last))
         with checkpoints.stage("counts", lambda: [self.poll.sums, self.poll.voters]):
             if checkpoints.progress.seconds_before_fit is None:
                 self._count(blocks, dataset, checkpoints)
@@ -128,10 +134,11 @@ class CountingLearner(Learner):
             for run in _runs(block):
                 passed += len(run)
                 if passed > progress.posts_counted:
-                    count(tf.gather(block, run))
+                    count(tf.constant([block[at] for at in run.tolist()], tf.string))
                     progress.posts_counted = passed
                     progress.counting_seconds = checkpoints.seconds - began
                     checkpoints.offer()
+            block.clear()  # before the next one is read
             if time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
                 last_line = time.monotonic()
                 log.info(f"Counted {min(passed / dataset.posts('train'), 1):.1%} of the posts.")
@@ -150,15 +157,25 @@ class CountingLearner(Learner):
             dense.set_weights([kernel, np.log(shares)])
 
 
-def _blocks(dataset: Dataset, split: Split, counted: int = 0) -> Blocks:
+def _blocks(
+    dataset: Dataset,
+    split: Split,
+    counted: int = 0,
+    left_out: Callable[[tf.Tensor], tf.Tensor] | None = None,
+) -> Blocks:
     """From the block that has post number `counted`."""
     first = counted - counted % _POSTS_COUNTED_TOGETHER
-    blocks = dataset.serialized(split, skip=first).batch(_POSTS_COUNTED_TOGETHER)
-    return zip(range(first, dataset.posts(split), _POSTS_COUNTED_TOGETHER), blocks, strict=False)
+    at_once = math.gcd(_POSTS_COUNTED_TOGETHER, _POSTS_READ_TOGETHER)
+    batches = iter(dataset.serialized(split, skip=first).batch(at_once))
+    for start in range(first, dataset.posts(split), _POSTS_COUNTED_TOGETHER):
+        block = []
+        for batch in islice(batches, _POSTS_COUNTED_TOGETHER // at_once):
+            block.extend((batch[~left_out(batch)] if left_out else batch).numpy())
+        yield start, block
 
 
-def _runs(block: tf.Tensor) -> list[NDArray[np.int64]]:
-    records = parse(block)
+def _runs(block: list[bytes]) -> list[NDArray[np.int64]]:
+    records = parse_all(map(tf.constant, chunks_of(block)))
     # A short text still costs a row of responsibilities.
     sizes = tf.strings.length(records["text"]).numpy() + 50
     return runs_of_authors(voters(records).numpy(), sizes)

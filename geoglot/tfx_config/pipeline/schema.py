@@ -7,11 +7,11 @@ import tensorflow as tf
 from google.protobuf import text_format
 from tensorflow_metadata.proto.v0 import schema_pb2
 
-from geoglot.pipeline.data.records import SCHEMA
+from geoglot.pipeline.data.records import SCHEMA, WITHOUT_ROWS
 from geoglot.tfx_config.editable import write_once
 
 # The packed encoding is most of a record's bytes, and its statistics would say nothing.
-FEATURES = [name for name in SCHEMA if name != "rows"]
+FEATURES = list(WITHOUT_ROWS)
 
 _TYPES = {tf.string: schema_pb2.BYTES, tf.float32: schema_pb2.FLOAT, tf.int64: schema_pb2.INT}
 _MOST_DEGREES = {"lat": 90, "lon": 180}
