@@ -32,9 +32,12 @@ def interrupt_at(step, dataset, out, run="run", **options):
         if not ended.is_set():
             os.kill(os.getpid(), signal.SIGINT)
 
+    # A job in a shell's background starts with SIGINT ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=press_ctrl_c).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             geoglot.train(dataset, out, **options)
     finally:
         ended.set()
+        signal.signal(signal.SIGINT, before)

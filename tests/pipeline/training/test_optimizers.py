@@ -4,6 +4,8 @@ import pytest
 import tensorflow as tf
 
 from geoglot.pipeline.training.averaging import AverageWeights
+from geoglot.pipeline.training.checkpoints import Progress
+from geoglot.pipeline.training.journal import Journal
 from geoglot.pipeline.training.optimizers import FusedAdagrad, FusedAdam
 
 
@@ -27,10 +29,12 @@ def test_the_fused_optimizers_take_the_steps_of_the_stock_ones(fused, stock, spa
     np.testing.assert_allclose(*results, atol=1e-6)
 
 
-def test_averaging_trails_the_weights_and_does_not_hold_them_back():
+def test_averaging_trails_the_weights_and_does_not_hold_them_back(tmp_path):
     # The weight gains 1 a step. An average with a memory of t / 5 steps then tends to 5 t / 6.
     model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, None, False, "zeros")])
     model.compile(keras.optimizers.SGD(1.0), lambda _, output: -output)
     ones = np.ones((60, 1))
-    model.fit(ones, ones, 1, 4, 0, [AverageWeights(1)], validation_data=(ones[:1], ones[:1]))
+    progress = Progress()
+    callbacks = [Journal(tmp_path, progress, False), AverageWeights(model.weights, 1, progress)]
+    model.fit(ones, ones, 1, 4, 0, callbacks, validation_data=(ones[:1], ones[:1]))
     np.testing.assert_allclose(model.get_weights()[0], 240 * 5 / 6, atol=1.5)

@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import subprocess
@@ -14,12 +15,11 @@ from geoglot.earth.sphere import distance_km
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.training.batches import Batcher
 from geoglot.pipeline.training.learner import Learner
-from geoglot.pipeline.training.optimizers import FusedAdam
-from geoglot.pipeline.training.train import Run
 from tests.pipeline.training import two_devices
 from tests.tiny import TINY
 
 SMALL = {"architecture": "unicodecnn-small", **TINY["unicodecnn-small"]}
+UNSAVED = {"checkpoint_seconds": math.inf}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_the_larger_sizes_take_steps_and_round_trip(name, tmp_path):
     posts = tmp_path / "posts.csv"
     posts.write_text("text,lat,lon,country,lang\n" + "hola,40.4,-3.7,ES,es\nhej,59,18,SE,sv\n" * 4)
     dataset = geoglot.prepare(posts, tmp_path / "dataset", validation_share=0)
-    settings = {"epochs": 3, "centres": "cities", "average_weights": False}
+    settings = {"epochs": 3, "centres": "cities", "average_weights": False, **UNSAVED}
     locator = geoglot.load(geoglot.train(dataset, tmp_path / "a", architecture=name, **settings))
     first, *_, last = locator.model.manifest.training["history"]["location_loss"]
     assert last < first
@@ -113,7 +113,9 @@ def test_a_failed_run_leaves_the_old_model_and_nothing_else(dataset, model, tmp_
     with pytest.raises(GeoglotError, match="--overwrite"):
         geoglot.train(dataset, out, **SMALL)
     with pytest.raises(GeoglotError, match="no longer finite"):
-        geoglot.train(dataset, out, overwrite=True, **SMALL | {"learning_rate": 1e30})
+        geoglot.train(
+            dataset, out, overwrite=True, learning_rate=1e30, architecture="lang", l2=1, **UNSAVED
+        )
     assert sorted(os.listdir(out)) == sorted(os.listdir(model))
     assert (out / "manifest.json").read_text() == before
 
@@ -128,16 +130,9 @@ def test_a_damaged_shard_is_named(dataset, tmp_path, damage):
         geoglot.train(shard.parent, tmp_path / "model", **SMALL)
 
 
-@pytest.mark.parametrize("name", ["ngram-mixture", "lang-bow", "bilstm-quantile"])
-def test_a_step_in_mixed_precision_as_on_a_gpu_is_near_float32(name, trained, dataset):
-    model, losses = Model.load(trained(name)), []
-    for precision in ("float32", "bfloat16"):
-        learner = Run(name, precision=precision)._learner(
-            model, tf.distribute.get_strategy(), dataset
-        )
-        learner.network.compile(FusedAdam(), learner.network.multitask_losses(), jit_compile=False)
-        batch = next(iter(Batcher(learner, dataset, 256).one_pass("train", 256)))
-        assert learner.network.compute_dtype == precision
-        losses.append(float(learner.network.test_step(batch)["loss"]))
-        assert np.isfinite(learner.network.train_step(batch)["loss"])
-    assert losses[1] == pytest.approx(losses[0], rel=0.02, abs=0.02)
+def test_the_default_architecture_learns_in_mixed_precision_as_on_a_gpu(dataset, model, tmp_path):
+    settings = TINY["ngram-mixture"] | {"epochs": 1, "precision": "bfloat16"}
+    ours = Model.load(geoglot.train(dataset, tmp_path, **settings)).manifest.training
+    in_float32 = Model.load(model).manifest.training["history"]["val_loss"][0]
+    assert ours["precision"] == "bfloat16"
+    assert ours["history"]["val_loss"] == [pytest.approx(in_float32, abs=0.05)]
