@@ -4,6 +4,7 @@ import contextlib
 import math
 import sys
 from dataclasses import dataclass
+from functools import cache
 
 import keras
 import tensorflow as tf
@@ -26,8 +27,12 @@ _POSTS_TO_SEE = 20_000_000  # a dataset this large gets one pass, as in the pape
 _STAGE = "fit"
 
 
+@cache
 def distribution_strategy() -> tf.distribute.Strategy:
-    """MirroredStrategy over the GPUs, or over the logical CPUs, if there are several."""
+    """MirroredStrategy over the GPUs, or over the logical CPUs, if there are several.
+
+    A second one in a process would give its collectives the numbers of the first one's.
+    """
     devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
     if len(devices) > 1:
         return tf.distribute.MirroredStrategy([device.name for device in devices])
