@@ -69,7 +69,7 @@ def main() -> None:
 
 
 def trained(posts: Path, out: Path, **options: object) -> Path:
-    if not out.exists():
+    if not (out / "manifest.json").exists():
         geoglot.train(posts, out, **options)
     return out
 
