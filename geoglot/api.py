@@ -1,5 +1,6 @@
 """`train`, which joins the Beam job to the training pipeline."""
 
+import gc
 import os
 from collections.abc import Iterable
 
@@ -100,6 +101,7 @@ def _trained(
         learner = search(run, dataset, trials, logs, checkpoints)
     model = run.finish(learner, dataset)
     del learner  # it may hold a gigabyte, which the next model can use
+    gc.collect()
     return run.with_author_model(model, dataset, logs, checkpoints)
 
 

@@ -47,7 +47,7 @@ class WorldLearner(CountingLearner):
         self._corpus, self._votes, self._common, self._seed = corpus, votes, common, seed
         super().__init__(model, tf.distribute.get_strategy(), "float32", dataset, seed)
 
-    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> Dataset:
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints, online: bool) -> Dataset:
         self.count_all(dataset.with_records(train=list(_copies(dataset))), "train")
         self.count_all(self._votes["phrases"], "train")
         rows = np.flatnonzero(self._common) + 1
@@ -58,8 +58,8 @@ class WorldLearner(CountingLearner):
             variable.scatter_update(tf.IndexedSlices(values, rows))
         return dataset
 
-    def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
-        codes, voters = super().extra_inputs(records)
+    def _ballots_of(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
+        codes, voters = super()._ballots_of(records)
         return codes, tf.where(records["author"] == 0, tf.constant(-1, tf.int64), voters)
 
     def correct_rows(self, dataset: Dataset, tweet_copies: float) -> None:

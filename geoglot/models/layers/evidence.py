@@ -9,6 +9,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 _LEVELS = 31  # either side of zero; rounding to these is far below a row's sampling noise
+_ROWS_AT_ONCE = 16_384
 
 
 def present(ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -37,8 +38,9 @@ class EvidenceTable(keras.layers.Layer):
         return sums, tf.math.count_nonzero(ids, axis=1, keepdims=True, dtype=tf.float32)
 
     def set_rows(self, rows: NDArray[np.float32]) -> None:
-        """Rounds as saving will, so that calibration sees the model that is kept."""
-        self.load_own_variables(_rounded(rows))
+        """Rounds as saving will, so that calibration sees the model that is kept. Reuses `rows`."""
+        store = _rounded(rows)
+        self.table.assign(tf.constant(np.multiply(store["levels"], store["scales"], out=rows)))
 
     def save_own_variables(self, store: MutableMapping[str, Any]) -> None:
         for name, values in _rounded(self.table.numpy()).items():
@@ -52,5 +54,8 @@ class EvidenceTable(keras.layers.Layer):
 def _rounded(rows: NDArray[np.float32]) -> dict[str, NDArray[Any]]:
     largest = np.maximum(rows.max(axis=1, keepdims=True), -rows.min(axis=1, keepdims=True))
     scales = np.maximum(largest / _LEVELS, np.float32(1e-12))
-    levels = rows / scales
-    return {"levels": np.rint(levels, out=levels).astype(np.int8), "scales": scales}
+    levels = np.empty(rows.shape, np.int8)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):  # to hold no second table in float32
+        some = slice(start, start + _ROWS_AT_ONCE)
+        levels[some] = np.rint(rows[some] / scales[some])
+    return {"levels": levels, "scales": scales}

@@ -1,9 +1,11 @@
 """Records by author. An author is a hash, and 0 where the post has none."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -15,6 +17,7 @@ from geoglot.posts.authors import typical_post
 
 _SAMPLED_POSTS = 500_000
 _BYTES_A_RUN = 500_000
+_PANEL_ONE_IN, _PANEL_AUTHORS, _PANEL_POSTS_EACH = 8, 50_000, 4
 _FINGERPRINT = 2**40
 
 
@@ -55,20 +58,31 @@ def sample_of_authors(dataset: Dataset, split: Split) -> Records:
     return parse_all(batches)
 
 
-def panel_of(dataset: Dataset, posts: int) -> tuple[list[bytes], Callable[[tf.Tensor], tf.Tensor]]:
-    """All the training records of authors who have up to about `posts`, and a test for being one.
+@dataclass(frozen=True)
+class Panel:
+    """A few records each of one author in `one_in`."""
 
-    Where a few authors wrote nearly everything, there is no such sample, and no records.
-    """
-    one_in = _one_in(dataset.posts("train"), posts)
+    records: list[bytes]
+    one_in: int
 
-    def is_on_panel(serialized: tf.Tensor) -> tf.Tensor:
-        return _sampled(fingerprints(serialized), one_in)
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Panel":
+        one_in, by_author = _PANEL_ONE_IN, defaultdict[int, list[bytes]](list)
+        for batch in dataset.serialized("train").batch(RECORDS_AT_ONCE):
+            authors = fingerprints(batch).numpy()
+            chosen = _sampled(authors, one_in)
+            for author, record in zip(authors[chosen].tolist(), batch[chosen].numpy(), strict=True):
+                if len(by_author[author]) < _PANEL_POSTS_EACH:
+                    by_author[author].append(record)
+            if len(by_author) > _PANEL_AUTHORS:
+                one_in *= 2
+                for author in [each for each in by_author if not _sampled(each, one_in)]:
+                    del by_author[author]
+        return cls(list(chain.from_iterable(by_author.values())), one_in)
 
-    batches = dataset.serialized("train").batch(RECORDS_AT_ONCE)
-    batches = batches.map(lambda some: some[is_on_panel(some)]).as_numpy_iterator()
-    records = list(islice(chain.from_iterable(batches), 2 * posts))
-    return records if posts / 8 <= len(records) < 2 * posts else [], is_on_panel
+    def has(self, serialized: tf.Tensor) -> tf.Tensor:
+        """Whether each record is by one of its authors."""
+        return _sampled(fingerprints(serialized), self.one_in)
 
 
 def fingerprints(serialized: tf.Tensor) -> tf.Tensor:
@@ -121,11 +135,11 @@ def labels_of_authors(records: Records, groups: Sequence[NDArray[np.int64]]) -> 
     return {name: values[chosen] for name, values in labels.items()}
 
 
-def _one_in(posts: int, wanted: int = _SAMPLED_POSTS) -> int:
+def _one_in(posts: int) -> int:
     """A power of two, so that a thinner sample is part of a thicker one."""
-    return 2 ** math.ceil(math.log2(max(posts / wanted, 1)))
+    return 2 ** math.ceil(math.log2(max(posts / _SAMPLED_POSTS, 1)))
 
 
-def _sampled(authors: tf.Tensor | NDArray[np.int64], one_in: int) -> tf.Tensor | NDArray[np.bool_]:
+def _sampled(authors: Any, one_in: int) -> Any:
     # The highest bits choose an author's split, and the lowest their shard.
     return authors // 2**16 % one_in == 0

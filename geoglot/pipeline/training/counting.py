@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 import keras
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from geoglot.models.layers.votes import KINDS, Poll, Votes, tally
 from geoglot.models.network import Network
 from geoglot.models.ngram_mixture import NgramFeatures, NgramMixture
-from geoglot.pipeline.data.authors import panel_of, runs_of_authors
+from geoglot.pipeline.data.authors import Panel, runs_of_authors
 from geoglot.pipeline.data.dataset import Dataset, Split
 from geoglot.pipeline.data.records import Records, parse, parse_all
 from geoglot.pipeline.front_ends.ngrams import quorums
@@ -21,11 +21,12 @@ from geoglot.pipeline.inference.strings import chunks_of
 from geoglot.pipeline.model import Model
 from geoglot.pipeline.progress import SECONDS_BETWEEN_LINES, log
 from geoglot.pipeline.training.ballots import Ballots, voters
-from geoglot.pipeline.training.checkpoints import Checkpoints
+from geoglot.pipeline.training.checkpoints import Checkpoints, Progress
 from geoglot.pipeline.training.learner import Learner
 
 _POSTS_COUNTED_TOGETHER = 500_000  # a voter counts once in each such block
 _POSTS_READ_TOGETHER = 10_000
+_FEWEST_ON_A_PANEL = 500
 _OLD_SHARE = 0.1  # of the prior, in a model that goes on training
 
 Blocks = Iterator[tuple[int, list[bytes]]]
@@ -47,32 +48,34 @@ class CountingLearner(Learner):
         self.model, self.architecture = model, model.architecture
         self.ballots = self._new_ballots(dataset, seed)
         self.poll = self._empty_poll()
+        self.panel: Panel | None = None
         super().__init__(model, strategy, precision)
         self._start_heads()
 
-    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> Dataset:
-        """A voter counts once in each block, and a batch can take back only one of those votes.
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints, online: bool) -> Dataset:
+        """A voter counts once in each block, and a batch could take back only one of those votes.
 
-        So of several blocks, the network is fitted to a panel of authors who are counted together.
-        It is small, and learns no more from more posts.
+        So with several blocks, the network is fitted to a panel of authors who are counted only
+        afterwards. It is small, and learns no more from more posts.
         """
-        counted = checkpoints.progress.posts_counted
-        blocks, to_fit = _blocks(dataset, "train", counted), dataset
-        if dataset.posts("train") > _POSTS_COUNTED_TOGETHER:
-            panel, is_on_panel = panel_of(dataset, _POSTS_COUNTED_TOGETHER // 2)
-            if panel:
-                to_fit = dataset.with_records(train=panel)
-                panel.clear()
-                others = _blocks(dataset, "train", counted, left_out=is_on_panel)
-                last = _blocks(to_fit, "train")
-                blocks = chain(others, ((dataset.posts("train") + at, each) for at, each in last))
+        if dataset.posts("train") > _POSTS_COUNTED_TOGETHER and not online:
+            panel = Panel.of(dataset)
+            self.panel = panel if len(panel.records) >= _FEWEST_ON_A_PANEL else None
+        wanted = (lambda batch: ~panel.has(batch)) if self.panel else None
         with checkpoints.stage("counts", lambda: [self.poll.sums, self.poll.voters]):
             if checkpoints.progress.seconds_before_fit is None:
+                blocks = _blocks(dataset, "train", checkpoints.progress.posts_counted, wanted)
                 self._count(blocks, dataset, checkpoints)
-        return to_fit
+        return dataset.with_records(train=self.panel.records) if self.panel else dataset
 
-    def extra_inputs(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
-        return self.ballots(records)
+    def extra_inputs(self, records: Records) -> tuple[tf.Tensor, ...]:
+        return () if self.panel else self._ballots_of(records)
+
+    def finish_survey(self, dataset: Dataset, progress: Progress) -> None:
+        if self.panel:
+            started = time.monotonic()
+            self._count(_blocks(dataset, "train", 0, self.panel.has), dataset, Checkpoints())
+            progress.counting_seconds += time.monotonic() - started
 
     def hand_back(self) -> None:
         super().hand_back()
@@ -85,6 +88,9 @@ class CountingLearner(Learner):
 
     def count_all(self, dataset: Dataset, split: Split) -> None:
         self._count(_blocks(dataset, split), dataset, Checkpoints())
+
+    def _ballots_of(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
+        return self.ballots(records)
 
     def _new_ballots(self, dataset: Dataset, seed: int) -> Ballots:
         return Ballots(self.model, dataset, seed)
@@ -124,7 +130,7 @@ class CountingLearner(Learner):
             ids = self.model.front_end.from_records(records, dataset)
             distinct, which = tf.unique(ids.values)
             owners = tf.cast(ids.value_rowids(), tf.int32)
-            totals = tally(which, owners, *self.extra_inputs(records), tf.size(distinct))
+            totals = tally(which, owners, *self._ballots_of(records), tf.size(distinct))
             for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
                 variable.scatter_add(tf.IndexedSlices(total, distinct))
 
@@ -161,7 +167,7 @@ def _blocks(
     dataset: Dataset,
     split: Split,
     counted: int = 0,
-    left_out: Callable[[tf.Tensor], tf.Tensor] | None = None,
+    wanted: Callable[[tf.Tensor], tf.Tensor] | None = None,
 ) -> Blocks:
     """From the block that has post number `counted`."""
     first = counted - counted % _POSTS_COUNTED_TOGETHER
@@ -170,11 +176,13 @@ def _blocks(
     for start in range(first, dataset.posts(split), _POSTS_COUNTED_TOGETHER):
         block = []
         for batch in islice(batches, _POSTS_COUNTED_TOGETHER // at_once):
-            block.extend((batch[~left_out(batch)] if left_out else batch).numpy())
+            block.extend((batch[wanted(batch)] if wanted else batch).numpy())
         yield start, block
 
 
 def _runs(block: list[bytes]) -> list[NDArray[np.int64]]:
+    if not block:
+        return []
     records = parse_all(map(tf.constant, chunks_of(block)))
     # A short text still costs a row of responsibilities.
     sizes = tf.strings.length(records["text"]).numpy() + 50

@@ -15,7 +15,7 @@ from geoglot.models.network import Network
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import Records
 from geoglot.pipeline.model import Model
-from geoglot.pipeline.training.checkpoints import Checkpoints
+from geoglot.pipeline.training.checkpoints import Checkpoints, Progress
 
 
 class Learner:
@@ -25,9 +25,12 @@ class Learner:
             self.network = self._new_network()
         _copy(self._shared_weights(model.network), self._shared_weights(self.network))
 
-    def survey(self, dataset: Dataset, checkpoints: Checkpoints) -> Dataset:
+    def survey(self, dataset: Dataset, checkpoints: Checkpoints, online: bool) -> Dataset:
         """Learns what needs no gradient descent, and returns the posts for what does."""
         return dataset
+
+    def finish_survey(self, dataset: Dataset, progress: Progress) -> None:
+        """Learns from the posts that `survey` had to leave until after gradient descent."""
 
     def extra_inputs(self, records: Records) -> tuple[Any, ...]:
         """What the network reads of a training batch, after its ids."""

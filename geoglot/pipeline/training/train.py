@@ -61,10 +61,9 @@ class Run:
             f"{network.compute_dtype}, {replicas} device(s). Logs: {logs}"
         )
         progress = checkpoints.progress
-        to_fit = learner.survey(dataset, checkpoints)
+        to_fit = learner.survey(dataset, checkpoints, self.online)
         if progress.seconds_before_fit is None:
             progress.seconds_before_fit = checkpoints.seconds
-        to_fit = dataset if self.online else to_fit
         schedule = Schedule.plan(model.architecture, to_fit.posts("train"), replicas, progress)
         fit(
             learner,
@@ -76,6 +75,7 @@ class Run:
             online=self.online,
             show_progress=self.progress,
         )
+        learner.finish_survey(dataset, progress)
         learner.hand_back()
         steps = progress.steps
         record = {
