@@ -14,7 +14,7 @@ from benchmarks.tables import print_table
 from geoglot.pipeline.inference.strings import chunks_of
 
 REPEATS = {1: 21, 1000: 3, 1_000_000: 1}
-LONG_SHARE = 0.1  # of a million; the time a post no longer changes
+MOST_OF_A_KIND = 100_000  # by then the time a post no longer changes
 HEADER = ["Texts", "Posts", "fastText", "Command", "Beam", "Python", "SavedModel", "Ratio"]
 
 
@@ -33,8 +33,7 @@ def rows(by_kind: dict[str, list[str]], work: Path) -> Iterator[list[object]]:
     predict = ["predict", file, "--format=text", "--overwrite", "--out"]
     for kind, pool in by_kind.items():
         for size, repeats in REPEATS.items():
-            if kind.startswith("Long") and repeats == 1:
-                size = int(size * LONG_SHARE)
+            size = size if kind == "Tweets" else min(size, MOST_OF_A_KIND)
             texts = list(islice(cycle(pool), size))
             file.write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
             peer = seconds(command("fasttext", "predict", work / "peer.bin", file))
