@@ -17,14 +17,8 @@ NO_AUTHOR = "no author"
 
 def with_an_author(posts: Iterable[Post], tally: Tally) -> Iterator[Post]:
     """Drops the posts that have no author, and moves them to the skipped in `tally`."""
-    kept = 0
-    for post in posts:
-        if post.author:
-            kept += 1
-            yield post
-        else:
-            tally.retract(NO_AUTHOR)
-    if not kept and tally.skipped[NO_AUTHOR]:
+    yield from tally.keeping(posts, lambda post: post.author, NO_AUTHOR)
+    if not tally.posts and tally.skipped[NO_AUTHOR]:
         raise GeoglotError("no post has an author; name its column, or leave out --by-author")
 
 

@@ -1,9 +1,11 @@
 """Counts of what was read, and of what was skipped and why."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from geoglot.posts.post import Post
 
 # Records that a sound file has besides its posts.
 BLANK = "blank line"
@@ -70,10 +72,25 @@ class Tally:
     def read(self) -> int:
         return self.posts + self.skipped.total()
 
-    def retract(self, reason: str) -> None:
-        """Moves a post that was read to the skipped."""
-        self.posts -= 1
-        self.skipped[reason] += 1
+    def keeping(
+        self, posts: Iterable[Post], is_wanted: Callable[[Post], object], reason: str
+    ) -> Iterator[Post]:
+        """The wanted posts. The others, which were counted as read, move to the skipped.
+
+        They move only at the end, as a reader weighs a file's faults against its count of posts.
+        """
+        dropped = located = country_only = 0
+        for post in posts:
+            if is_wanted(post):
+                yield post
+            else:
+                dropped += 1
+                located += post.lat is not None
+                country_only += post.lat is None and post.country is not None
+        self.posts -= dropped
+        self.located -= located
+        self.country_only -= country_only
+        self.skipped += Counter({reason: dropped})
 
     @classmethod
     def total(cls, tallies: Iterable["Tally"]) -> "Tally":
@@ -96,7 +113,7 @@ class Tally:
         """A few lines for standard error."""
         line = f"Read {self.posts:,} post{'' if self.posts == 1 else 's'}"
         formats = [
-            name if count == self.posts else f"{count:,} {name}"
+            name if len(self.formats) == 1 else f"{count:,} {name}"
             for name, count in self.formats.most_common()
         ]
         if formats:
