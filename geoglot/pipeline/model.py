@@ -27,7 +27,6 @@ WORLD_FOLDER = str(Path(__file__).parents[1] / WORLD)
 _WEIGHTS = "network.weights.h5"
 _FRONT_END = "front-end.npz"
 _GAZETTEER = "gazetteer.npz"
-_AUTHORS = "authors.npz"
 _AUTHOR_MODEL = "by-author"
 
 
@@ -107,7 +106,7 @@ class Model:
                 zstandard.ZstdCompressor(1, write_checksum=True).copy_stream(plain, stored)
         write_arrays(folder, _FRONT_END, self.front_end.state)
         write_arrays(folder, _GAZETTEER, vars(self.gazetteer))
-        write_arrays(folder, _AUTHORS, vars(self.authors))
+        self.authors.write(folder)
         if self.author_model:
             gfile.makedirs(os.path.join(folder, _AUTHOR_MODEL))
             self.author_model.save(os.path.join(folder, _AUTHOR_MODEL))
@@ -128,8 +127,7 @@ class Model:
             state = read_arrays(folder, _FRONT_END)
             front_end = front_end_of(architecture)(architecture, manifest.layout, state)
             gazetteer = Gazetteer(**read_arrays(folder, _GAZETTEER))
-            known = read_arrays(folder, _AUTHORS)
-            authors = KnownAuthors(known["fingerprints"], int(known["one_in"]))
+            authors = KnownAuthors.read(folder)
         author_model = None
         if manifest.has_author_model:
             author_model = cls.load(os.path.join(folder, _AUTHOR_MODEL), precision)

@@ -71,7 +71,8 @@ def fair_posts(held_out: Dataset, known: Sequence[KnownAuthors]) -> list[bytes]:
         for batch in both.batch(_BATCH):
             batch = batch[places(parse(batch))[1]]
             for authors in known:
-                batch = authors.strangers(batch)
+                _, new = authors.known_and_new(batch)
+                batch = batch[new]
             yield from batch.numpy()
 
     with held_out.naming_corrupt_shards():

@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from geoglot.pipeline.data.dataset import Dataset, Split
 from geoglot.pipeline.data.records import RECORDS_AT_ONCE, SCHEMA, Records, parse_all
+from geoglot.pipeline.folders import read_arrays, write_arrays
 from geoglot.posts.authors import typical_post
 
+AUTHORS_FILE = "authors.npz"
 _SAMPLED_POSTS = 500_000
 _BYTES_A_RUN = 500_000
 _PANEL_ONE_IN, _PANEL_AUTHORS, _PANEL_POSTS_EACH = 8, 50_000, 4
@@ -103,6 +105,14 @@ class KnownAuthors:
     def nobody(cls) -> "KnownAuthors":
         return cls(np.zeros(0, np.int64))
 
+    @classmethod
+    def read(cls, folder: str) -> "KnownAuthors":
+        arrays = read_arrays(folder, AUTHORS_FILE)
+        return cls(arrays["fingerprints"], int(arrays["one_in"]))
+
+    def write(self, folder: str) -> None:
+        write_arrays(folder, AUTHORS_FILE, vars(self))
+
     def joined_by(self, dataset: Dataset) -> "KnownAuthors":
         one_in = max(self.one_in, _one_in(dataset.manifest.written))
         records = dataset.serialized("train").concatenate(dataset.serialized("validation"))
@@ -110,16 +120,14 @@ class KnownAuthors:
         found = [some[_sampled(some, one_in)] for some in chain([self.fingerprints], batches)]
         return KnownAuthors(np.unique(np.concatenate(found)), one_in)
 
-    def strangers(self, serialized: tf.Tensor) -> tf.Tensor:
-        """Those of the records whose authors the model certainly does not know."""
-        theirs = fingerprints(serialized).numpy()
-        return serialized[_sampled(theirs, self.one_in) & ~np.isin(theirs, self.fingerprints)]
+    def known_and_new(self, serialized: tf.Tensor) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which records' authors the model certainly knows, and which it certainly does not.
 
-    def met_before(self, serialized: tf.Tensor) -> tuple[NDArray[np.bool_], float]:
-        """Which records' authors the model certainly knows, and the share that it likely does."""
+        An author outside the sample is neither.
+        """
         theirs = fingerprints(serialized).numpy()
         known = np.isin(theirs, self.fingerprints)
-        return known, known.sum() / max(np.sum(_sampled(theirs, self.one_in)), 1)
+        return known, _sampled(theirs, self.one_in) & ~known
 
     def count_among(self, authors: NDArray[np.int64]) -> int:
         """How many of these distinct authors the model knows; from a sample, an estimate."""

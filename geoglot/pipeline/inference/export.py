@@ -5,15 +5,14 @@ import os
 import tensorflow as tf
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.data.authors import KnownAuthors
-from geoglot.pipeline.folders import read_arrays, reading, write_arrays
+from geoglot.pipeline.data.authors import AUTHORS_FILE, KnownAuthors
+from geoglot.pipeline.folders import reading
 from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.inference.signatures import signatures_of
 from geoglot.pipeline.inference.warm_up import write_warm_up
 from geoglot.pipeline.staging import gfile
 
 _EXTRAS = "assets.extra"
-_AUTHORS = "authors.npz"
 
 
 def write_saved_model(predictor: Predictor, folder: str) -> None:
@@ -27,17 +26,16 @@ def write_saved_model(predictor: Predictor, folder: str) -> None:
     extras = os.path.join(folder, _EXTRAS)
     gfile.makedirs(extras)
     write_warm_up(extras, signatures)
-    write_arrays(extras, _AUTHORS, vars(predictor.model.authors))
+    predictor.model.authors.write(extras)
 
 
 def known_authors(folder: str) -> KnownAuthors:
     """Whom a SavedModel learned from, so that it can be compared fairly with its successor."""
     extras = os.path.join(folder, _EXTRAS)
-    if not gfile.exists(os.path.join(extras, _AUTHORS)):
+    if not gfile.exists(os.path.join(extras, AUTHORS_FILE)):
         raise GeoglotError(
             f"{folder} does not say which authors it learned from; "
             "remove it, or put a newer version beside it with `geoglot export`"
         )
     with reading(folder):
-        known = read_arrays(extras, _AUTHORS)
-    return KnownAuthors(known["fingerprints"], int(known["one_in"]))
+        return KnownAuthors.read(extras)

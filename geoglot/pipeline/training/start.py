@@ -113,8 +113,8 @@ def with_fresh_validation(dataset: Dataset, old: Model) -> Dataset:
         return dataset
     held_out = dataset.serialized("validation").batch(_POSTS_FOR_CENTRES).take(1)
     held_out = held_out.get_single_element()
-    known, share = old.authors.met_before(held_out)
-    if share > _MOST_KNOWN_SHARE:
+    known, new = old.authors.known_and_new(held_out)
+    if known.sum() > _MOST_KNOWN_SHARE * (known | new).sum():
         raise GeoglotError(
             "the model has already learned from most of these posts' authors; "
             "give it only new ones, or train on them all without --from"
@@ -122,10 +122,8 @@ def with_fresh_validation(dataset: Dataset, old: Model) -> Dataset:
     if not known.any():
         return dataset
     # A large model remembers a sample of its authors, so the others may be known to it too.
-    fresh = old.authors.strangers(held_out)
-    if len(fresh) < _AMPLE_FRESH_POSTS:
-        fresh = held_out[~known]
-    return dataset.with_records(validation=fresh.numpy())
+    fresh = new if new.sum() >= _AMPLE_FRESH_POSTS else ~known
+    return dataset.with_records(validation=held_out[fresh].numpy())
 
 
 def settings_to_repeat(model: Model) -> dict[str, object]:
