@@ -17,9 +17,9 @@ from typing import Any, ClassVar, Self
 import msgspec
 import numpy as np
 import tensorflow as tf
-import zstandard
 from numpy.typing import NDArray
 
+from geoglot.compression import zstd
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.inputs import WORK
 from geoglot.pipeline.staging import entries, gfile, staged
@@ -27,7 +27,7 @@ from geoglot.pipeline.staging import entries, gfile, staged
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
 
-_BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
+_BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, zstd.ZstdError)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):

@@ -2,14 +2,17 @@
 
 import dataclasses
 import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
-import zstandard
 
+from geoglot.compression import FAST_AND_CHECKED, zstd
 from geoglot.earth.gazetteer import Gazetteer
 from geoglot.models.architecture import Architecture, Layout
 from geoglot.models.hardware import computing_in
@@ -103,7 +106,7 @@ class Model:
             local = os.path.join(scratch, _WEIGHTS)
             self.network.save_weights(local)
             with open(local, "rb") as plain, _stored_weights(folder, "wb") as stored:
-                zstandard.ZstdCompressor(1, write_checksum=True).copy_stream(plain, stored)
+                shutil.copyfileobj(plain, stored)
         write_arrays(folder, _FRONT_END, self.front_end.state)
         write_arrays(folder, _GAZETTEER, vars(self.gazetteer))
         self.authors.write(folder)
@@ -122,7 +125,7 @@ class Model:
         with reading(folder), tempfile.TemporaryDirectory() as scratch:
             local = os.path.join(scratch, _WEIGHTS)
             with _stored_weights(folder, "rb") as stored, open(local, "wb") as plain:
-                zstandard.ZstdDecompressor().copy_stream(stored, plain)
+                shutil.copyfileobj(stored, plain)
             network.load_weights(local)
             state = read_arrays(folder, _FRONT_END)
             front_end = front_end_of(architecture)(architecture, manifest.layout, state)
@@ -148,5 +151,10 @@ def model_folder(model: StrPath | None) -> str:
     return WORLD_FOLDER
 
 
-def _stored_weights(folder: str, mode: str) -> Any:
-    return gfile.GFile(os.path.join(folder, f"{_WEIGHTS}.zst"), mode)
+@contextmanager
+def _stored_weights(folder: str, mode: Literal["rb", "wb"]) -> Iterator[zstd.ZstdFile]:
+    with (
+        gfile.GFile(os.path.join(folder, f"{_WEIGHTS}.zst"), mode) as file,
+        zstd.ZstdFile(file, mode, options=FAST_AND_CHECKED if mode == "wb" else None) as stored,
+    ):
+        yield stored

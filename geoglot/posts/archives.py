@@ -16,10 +16,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from isal import igzip_lib, isal_zlib
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from geoglot.compression import zstd
 
 Blocks = Iterator[bytes]
 """Pieces of a stream, none of them empty. Raises EOFError where the stream is cut off."""

@@ -12,10 +12,10 @@ import zlib
 
 import pytest
 
+from geoglot.compression import zstd
 from geoglot.errors import GeoglotError
 from geoglot.posts import ReadOptions, Source, Tally, read_source
 from geoglot.posts import tally as reasons
-from geoglot.posts.archives import zstd
 from geoglot.posts.content import MAX_RECORD_BYTES
 from tests.posts.samples import json_lines, texts, tweet
 

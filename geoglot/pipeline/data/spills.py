@@ -15,8 +15,8 @@ from typing import BinaryIO
 
 import msgspec
 import numpy as np
-import zstandard
 
+from geoglot.compression import FAST_AND_CHECKED, zstd
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.hashing import stable_hash
 from geoglot.pipeline.data.placed import with_a_place
@@ -124,9 +124,11 @@ class SpillTask(Task[SpillReport]):
 
 
 def _write_spill(file: BinaryIO, parcels: list[list[bytes]]) -> None:
-    compress = zstandard.ZstdCompressor(1, write_checksum=True).compress
-    # `compress` returns a view of a buffer as large as its input, which the copy lets go.
-    packed = [bytearray(compress(_pack(parcel))) if parcel else b"" for parcel in parcels]
+    compressor = zstd.ZstdCompressor(options=FAST_AND_CHECKED)
+    packed = [
+        compressor.compress(_pack(parcel), compressor.FLUSH_FRAME) if parcel else b""
+        for parcel in parcels
+    ]
     offsets = accumulate(map(len, packed), initial=(len(packed) + 1) * _OFFSET.itemsize)
     file.write(np.fromiter(offsets, _OFFSET).tobytes())
     for parcel in packed:
@@ -135,7 +137,6 @@ def _write_spill(file: BinaryIO, parcels: list[list[bytes]]) -> None:
 
 def read_buckets(work: WorkFolder, spill: str, buckets: range) -> list[bytes]:
     """The entries that one spill has in a run of buckets."""
-    decompress = zstandard.ZstdDecompressor().decompress
     try:
         with work.open(spill) as file:
             size = _OFFSET.itemsize
@@ -147,9 +148,12 @@ def read_buckets(work: WorkFolder, spill: str, buckets: range) -> list[bytes]:
             data = file.read_at(offsets[-1] - first, first)
         parcels = (data[start - first : stop - first] for start, stop in pairwise(offsets))
         return [
-            entry for parcel in parcels if parcel for entry in _unpack_parcel(decompress(parcel))
+            entry
+            for parcel in parcels
+            if parcel
+            for entry in _unpack_parcel(zstd.decompress(parcel))
         ]
-    except (FileNotFoundError, ValueError, zstandard.ZstdError):
+    except (FileNotFoundError, ValueError, zstd.ZstdError):
         work.remove(spill.partition("-")[0] + RECEIPT)
         raise GeoglotError(
             f"{work.path}/{spill} is damaged or gone; run the same command again to remake it"
