@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.earth.cities import City, cities
@@ -29,8 +30,6 @@ def world_centres(posts: Sequence[Post], seed: int) -> Centres:
     located = np.array([(post.lat, post.lon) for post in posts if post.lat is not None])
     points = to_vectors(*located[:: len(located) // _POSTS_FOR_WIDE + 1].T)
     wide = fit_centres(points, np.zeros(len(points)), WIDE_COMPONENTS, seed)
-
-    from scipy.spatial import KDTree
 
     gaps, nearest = KDTree(directions).query(points)
     near = np.bincount(nearest[gaps < _LEAST_GAP_KM / EARTH_RADIUS_KM], minlength=len(chosen)) + 1

@@ -19,13 +19,12 @@ import apache_beam as beam
 from geoglot.beam_jobs.runners import Runner
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.portions import Portion
-from geoglot.pipeline.progress import log
+from geoglot.pipeline.progress import SECONDS_BETWEEN_LINES, log
 from geoglot.pipeline.tasks import RECEIPT, Receipt, Report, Task, WorkFolder
 
 # Each runner wraps a worker's exception in its own way, but all keep its text.
 _MARK = "<geoglot>"
 _MARKED = re.compile(f"{_MARK}(.+?){_MARK}")
-_SECONDS_BETWEEN_REPORTS = 60
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Stage:
         ended = threading.Event()
 
         def report() -> None:
-            while not ended.wait(_SECONDS_BETWEEN_REPORTS):
+            while not ended.wait(SECONDS_BETWEEN_LINES):
                 with suppress(OSError):
                     done = self.work.sizes().keys() & {task.name + RECEIPT for task in tasks}
                     log.info(f"{self.action}: {len(done):,} of {len(tasks):,} tasks done.")

@@ -1,7 +1,6 @@
 """Turns files, folders, globs and URLs into sources. URLs go through Beam's file systems."""
 
 import glob
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, BinaryIO
 
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.progress import log
 from geoglot.posts.archives import COMPRESSION_ENDINGS
 from geoglot.posts.reading import FORMAT_BY_ENDING, ending
 from geoglot.posts.source import STDIN, Source
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 WORK = "_geoglot-partial"
 """The folder in a job's output that holds its work so far. Spark and Arrow pass over the name."""
 
-_log = logging.getLogger(__name__)
 
 _URL = re.compile(r"[a-zA-Z][-+.a-zA-Z0-9]+://")
 _WILDCARD = re.compile(r"[*?\[]")
@@ -55,7 +54,7 @@ def find_sources(inputs: str | os.PathLike | Iterable[str | os.PathLike]) -> lis
                 + ". Check the path, or name the files themselves."
             )
         if passed_over:
-            _log.warning("Passed over as not posts: %s.", _listing(passed_over))
+            log.warning("Passed over as not posts: %s.", _listing(passed_over))
         for source in found:
             is_local = not (source.is_stdin or _URL.match(source.path))
             path = os.path.realpath(source.path) if is_local else source.path
@@ -63,6 +62,11 @@ def find_sources(inputs: str | os.PathLike | Iterable[str | os.PathLike]) -> lis
     if not sources:
         raise GeoglotError("No input was given. Name a file, a folder or a glob.")
     return list(sources.values())
+
+
+def absolute(path: str) -> str:
+    """A path or URL that means the same in any working directory, such as a worker's."""
+    return path if "://" in path else os.path.abspath(path)
 
 
 def has_changed(source: Source) -> bool:

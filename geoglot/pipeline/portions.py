@@ -1,12 +1,11 @@
 """Cuts and joins sources into portions of like size, each the input of one task."""
 
-import os
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.inputs import has_changed
+from geoglot.pipeline.inputs import absolute, has_changed
 from geoglot.posts import Post, ReadOptions, Source, Tally, read_source
 from geoglot.posts.splitting import split
 
@@ -61,10 +60,7 @@ def portions(
 
 
 def _from_anywhere(source: Source) -> Source:
-    """A worker has a working directory of its own."""
-    if source.is_stdin or "://" in source.path:
-        return source
-    return replace(source, path=os.path.abspath(source.path))
+    return source if source.is_stdin else replace(source, path=absolute(source.path))
 
 
 def _stream_mark(sources: list[Source]) -> str:

@@ -23,6 +23,7 @@ import pyarrow.fs
 
 import geoglot
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.inputs import absolute
 
 Report = TypeVar("Report")
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class WorkFolder:
     """Goes through Arrow's file systems, which fetch just the bytes asked for from a bucket."""
 
     def __init__(self, path: str) -> None:
-        self.path = path if "://" in path else os.path.abspath(path)
+        self.path = absolute(path)
         if "://" not in path:
             self._system, self._root = pyarrow.fs.LocalFileSystem(), self.path
             return
@@ -47,7 +48,8 @@ class WorkFolder:
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return WorkFolder, (self.path,)
 
-    def sizes(self) -> dict[str, int]:
+    def sizes(self) -> dict[str, int | None]:
+        """In bytes, by name. A folder has None."""
         listed = self._system.get_file_info(pyarrow.fs.FileSelector(self._root))
         return {file.base_name: file.size for file in listed}
 
@@ -131,7 +133,7 @@ class Task(ABC, Generic[Report]):
     def run(self, work: WorkFolder) -> None:
         work.save(self.name + RECEIPT, self.perform(work))
 
-    def receipt(self, work: WorkFolder, sizes: dict[str, int]) -> Receipt[Report] | None:
+    def receipt(self, work: WorkFolder, sizes: dict[str, int | None]) -> Receipt[Report] | None:
         """None unless the task is finished, and its files are among `sizes` as it left them."""
         if self.name + RECEIPT not in sizes:
             return None

@@ -5,7 +5,7 @@ import os
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -120,8 +120,7 @@ class Dataset:
 
     def with_records(self, **splits: Sequence[bytes]) -> "Dataset":
         """This dataset, with some splits replaced by records in memory."""
-        given = {name: tf.constant(records, tf.string) for name, records in splits.items()}
-        return _PartlyInMemory(self.folder, self.manifest, getattr(self, "records", {}) | given)
+        return _PartlyInMemory(self.folder, self.manifest, _as_tensors(splits))
 
     @contextmanager
     def naming_corrupt_shards(self) -> Iterator[None]:
@@ -156,3 +155,10 @@ class _PartlyInMemory(Dataset):
         if split not in self.records:
             return super().serialized(split, seed, skip)
         return tf.data.Dataset.from_tensor_slices(self.records[split]).skip(skip)
+
+    def with_records(self, **splits: Sequence[bytes]) -> Dataset:
+        return replace(self, records={**self.records, **_as_tensors(splits)})
+
+
+def _as_tensors(splits: Mapping[str, Sequence[bytes]]) -> dict[str, tf.Tensor]:
+    return {name: tf.constant(records, tf.string) for name, records in splits.items()}

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from geoglot.models.unicodecnn import MAX_ROWS
 from geoglot.pipeline.data.encoder import CharacterEncoder
-from geoglot.pipeline.data.hashing import stable_hash
+from geoglot.pipeline.data.hashing import author_hash
 from geoglot.posts import Post
 
 COMPRESSION = "GZIP"
@@ -50,7 +50,7 @@ def serialize(posts: Sequence[Post], encoder: CharacterEncoder) -> list[bytes]:
             extent_km=post.extent_km,
             country=(post.country or "").encode(),
             language=(post.language or "").encode(),
-            author=stable_hash(post.author) if post.author else 0,
+            author=author_hash(post.author),
         )
         for post, text, (start, stop) in zip(posts, texts, spans, strict=True)
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoglot.earth.sphere import distance_km
-from geoglot.pipeline.data.records import stable_hash
+from geoglot.pipeline.data.hashing import author_hash
 from geoglot.posts import Post
 from geoglot.prediction import Prediction
 
@@ -45,7 +45,7 @@ def outcomes_of(posts: Sequence[Post], predicted: Mapping[str, Sequence]) -> Out
         ]
     outcomes["country"] = [post.country or "" for post in posts]
     outcomes["language"] = [(post.language or UNKNOWN_LANGUAGE).encode() for post in posts]
-    outcomes["author"] = [stable_hash(post.author) if post.author else 0 for post in posts]
+    outcomes["author"] = [author_hash(post.author) for post in posts]
     return outcomes
 
 

@@ -16,6 +16,7 @@ from tfx.components.util import examples_utils
 from geoglot.beam_jobs.runners import Runner
 from geoglot.errors import GeoglotError
 from geoglot.pipeline.data.dataset import Dataset, Split
+from geoglot.pipeline.inputs import absolute
 from geoglot.pipeline.staging import StrPath, folder_path
 from geoglot.prediction import LEVEL, Rule, check_estimate
 from geoglot.tfx_config.pipeline.components import DataCheck, Gate, Pusher, Trainer
@@ -45,7 +46,7 @@ def create_pipeline(
         training: Keywords of `geoglot.train` that JSON can hold.
         beam_arguments: For the statistics.
     """
-    root, serving = _absolute(folder_path(root)), _absolute(serving_folder(out))
+    root, serving = absolute(folder_path(root)), absolute(serving_folder(out))
     if "://" in root:
         raise GeoglotError(f"TFX's SQLite metadata cannot be in {root}; give a local --root")
     check_estimate(optimize, level)  # export would notice too, but only after training
@@ -106,7 +107,7 @@ def _imported(name: str, folder: StrPath) -> tfx.dsl.Importer:
     splits = [split for split in get_args(Split) if dataset.posts(split)]
     patterns = {split: f"{split}-*.tfrecord.gz" for split in splits}
     return tfx.dsl.Importer(
-        source_uri=_absolute(dataset.folder),
+        source_uri=absolute(dataset.folder),
         artifact_type=tfx.types.standard_artifacts.Examples,
         reimport=True,
         properties={"split_names": json.dumps(splits)},
@@ -115,7 +116,3 @@ def _imported(name: str, folder: StrPath) -> tfx.dsl.Importer:
             "payload_format": "FORMAT_TF_EXAMPLE",
         },
     ).with_id(name)
-
-
-def _absolute(path: str) -> str:
-    return path if "://" in path else os.path.abspath(path)
