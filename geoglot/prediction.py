@@ -27,14 +27,15 @@ def check_estimate(rule: str, level: float) -> None:
         raise GeoglotError(f"the level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level}")
 
 
-class _WithDensity:
-    # Not a field, so it is no part of equality, of a row or of a pickle.
-    __slots__ = ("_density",)
+class _ForTheMap:
+    # Not fields, so they are no part of equality, of a row or of a pickle.
+    __slots__ = ("_density", "_level")
     _density: Callable[[], "Mixture"]
+    _level: float
 
 
 @dataclass(frozen=True, slots=True)
-class Prediction(_WithDensity):
+class Prediction(_ForTheMap):
     """A field is None where the model has no such output.
 
     `lat`, `lon` and `place` are also None where the radius is over the locator's `max_radius_km`.
@@ -55,11 +56,13 @@ class Prediction(_WithDensity):
     language: str | None
 
     def _repr_png_(self) -> bytes | None:
-        """The map that a notebook shows: with the density, if this came from `Locator.locate`."""
+        """The map that a notebook shows. After `Locator.locate`, it has the density and level."""
         from geoglot.reports.maps import density_png
 
         mixture = self._density() if hasattr(self, "_density") else None
-        return None if self.lat is None and mixture is None else density_png(mixture, self)
+        if self.lat is None and mixture is None:
+            return None
+        return density_png(mixture, self, getattr(self, "_level", None))
 
 
 FIELDS = tuple(field.name for field in fields(Prediction))
