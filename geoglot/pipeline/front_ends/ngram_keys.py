@@ -1,6 +1,7 @@
 """Hashes a text's character n-grams and words, with integer operations alone."""
 
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -53,13 +54,25 @@ class NgramKeys:
             self.characters = tf.Variable(characters, trainable=False)
 
     def __call__(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        keys, owners = self.grid(text, lambda keys: keys)
+        cells = tf.where(keys != 0)
+        return tf.gather_nd(keys, cells), tf.gather(owners, cells[:, 0])
+
+    def grid(
+        self, text: tf.Tensor, number: Callable[[tf.Tensor], tf.Tensor]
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """`number` of each character's keys, `[characters, kinds]`, and each character's text.
+
+        Where a character has no key of a kind, its key is 0, and `number` must keep that 0.
+        """
         points = tf.strings.unicode_decode(tf.strings.join([" ", clean(text), " "]), "UTF-8")
         owners = points.value_rowids()
         rows = tf.gather(self.characters, tf.minimum(points.values, _TABLED))
         lower = tf.cast(points.values, tf.int64) + rows[:, 0]
         first = owners != _before(owners, -1)
         kept = tf.where(first | (lower != _SPACE) | (_before(lower, 0) != _SPACE))[:, 0]
-        owners, rows, lower, first = (tf.gather(x, kept) for x in (owners, rows, lower, first))
+        owners, rows, lower = (tf.gather(x, kept) for x in (owners, rows, lower))
+        first = owners != _before(owners, -1)
 
         _, in_word, spelling, length = tf.unstack(rows, 4, axis=1)
         begins = in_word * (1 - _before(in_word, 0))
@@ -68,17 +81,18 @@ class NgramKeys:
         signs = tf.gather(lower, starts - 1)
         in_mention = tf.gather(tf.pad(signs == ord("@"), [[1, 0]]), word)
 
-        columns = self._ngrams(lower, first, in_mention)
+        columns = [number(keys) for keys in self._ngrams(lower, first, in_mention)]
         if self.words:
             letters = tf.cumsum(length, exclusive=True)
             letters -= tf.gather(tf.pad(tf.gather(letters, starts), [[1, 0]]), word)
             terms = spelling * tf.gather(self.powers, tf.minimum(letters, _LONGEST_WORD))
             hashes = tf.math.unsorted_segment_sum(terms, word - 1, tf.size(starts))
             for keys in _words(hashes, signs, tf.gather(owners, starts)):
-                columns.append(tf.scatter_nd(starts[:, None], keys, tf.shape(lower, tf.int64)))
-        keys = tf.reshape(tf.stack(columns or [tf.zeros_like(lower)], axis=1), [-1])
-        cells = tf.where(keys != 0)[:, 0]
-        return tf.gather(keys, cells), tf.gather(owners, cells // max(len(columns), 1))
+                columns.append(
+                    tf.scatter_nd(starts[:, None], number(keys), tf.shape(lower, tf.int64))
+                )
+        # Stacking along the last axis would copy one integer at a time.
+        return tf.transpose(tf.stack(columns or [number(tf.zeros_like(lower))])), owners
 
     def _ngrams(self, lower: tf.Tensor, first: tf.Tensor, in_mention: tf.Tensor) -> list[tf.Tensor]:
         """For each length, the key of the n-gram that ends at each character, or 0."""

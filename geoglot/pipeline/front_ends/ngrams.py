@@ -20,6 +20,7 @@ from geoglot.pipeline.front_ends.ngram_keys import (
 
 _BYTES_FOR_VOCABULARY = 100_000_000
 _KEYS_BETWEEN_MERGES = 6_000_000  # bounds memory
+_PIECES = 6
 
 
 class Ngrams(FrontEnd):
@@ -31,7 +32,7 @@ class Ngrams(FrontEnd):
         self.vocabulary = len(state["keys"]) + 1
         # A table of no keys is refused, so key 0, which no n-gram has, takes the padding's number.
         numbers = tf.lookup.KeyValueTensorInitializer(
-            np.pad(state["keys"], (1, 0)), np.arange(self.vocabulary)
+            np.pad(state["keys"], (1, 0)), np.arange(self.vocabulary, dtype=np.int32)
         )
         with tf.device("CPU"):
             self.numbers = tf.lookup.StaticHashTable(numbers, 0)
@@ -53,13 +54,20 @@ class Ngrams(FrontEnd):
         return state | {"keys": np.concatenate([state["keys"], keys[wanted]])}
 
     def __call__(self, text: tf.Tensor, language: tf.Tensor) -> tf.RaggedTensor:
-        keys, owners = self.keys(text)
-        numbers = self.numbers.lookup(keys)
-        uses = tf.unique((owners * self.vocabulary + numbers)[numbers > 0]).y
-        owners = uses // self.vocabulary
-        return tf.RaggedTensor.from_value_rowids(
-            uses - owners * self.vocabulary, owners, tf.size(text, tf.int64), validate=False
+        numbers, owners = self.keys.grid(text, self.numbers.lookup)
+        batch = tf.size(text, tf.int64)
+        uses = (tf.cast(numbers, tf.int64) + tf.bitwise.left_shift(owners, 32)[:, None])[
+            numbers > 0
+        ]
+        # A few texts at a time, so that the kernel's hash table stays in the processor's cache.
+        borders = tf.bitwise.left_shift(
+            tf.range(_PIECES + 1, dtype=tf.int64) * batch // _PIECES, 32
         )
+        starts = tf.searchsorted(uses, borders)
+        pieces = tf.split(uses, starts[1:] - starts[:-1], num=_PIECES)
+        uses = tf.concat([tf.unique(piece).y for piece in pieces], axis=0)
+        ids, owners = tf.bitwise.bitwise_and(uses, 2**32 - 1), tf.bitwise.right_shift(uses, 32)
+        return tf.RaggedTensor.from_value_rowids(ids, owners, batch, validate=False)
 
 
 def quorums(architecture: NgramMixture, keys: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -9,7 +9,8 @@ from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.models.layers.quantile import QuantileHead
 from geoglot.models.network import Network
-from geoglot.pipeline.inference.points import PointRule, point_rule, radius_km, spread_out
+from geoglot.pipeline.inference.points import PointRule, point_rule, spread_out
+from geoglot.pipeline.inference.radius import radius_km
 from geoglot.pipeline.model import Calibration
 from geoglot.prediction import Rule
 
@@ -46,7 +47,7 @@ class _FromMixture:
 
     def read(self, outputs: tf.Tensor) -> tf.Tensor:
         # The floor keeps subnormal numbers, which are slow, out of the products that follow.
-        return tf.nn.softmax(outputs / self.calibration.location_temperature) + 1e-15
+        return tf.nn.softmax(outputs * (1 / self.calibration.location_temperature)) + 1e-15
 
     def points(self, read: tf.Tensor) -> tf.Tensor:
         return (self.fixed or self._point_rule())(read)

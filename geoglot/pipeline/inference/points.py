@@ -1,4 +1,4 @@
-"""From a mixture to one point and a radius, as graph operations."""
+"""From a mixture to one point, as graph operations."""
 
 import math
 from abc import ABC, abstractmethod
@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 
 from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.models.layers.mixture import component_area, squared_chords
-from geoglot.pipeline.inference.local_product import LocalProduct
+from geoglot.pipeline.inference.best_column import BestColumn
 from geoglot.prediction import Rule
 
 _MOST_STARTS = 2048
 _TALLEST_COMPONENTS = 3
 _LEAST_LOG = -40.0  # keeps subnormal numbers, which are slow, out of products
-_RADIUS_BINS = 128
-_LOG_CHORD_RANGE = (math.log(0.1 / EARTH_RADIUS_KM), math.log(2.0))
 
 # Of the `median` rule. Sizes are in multiples of `near_km`.
 _RIM = 0.2
@@ -43,20 +41,18 @@ def point_rule(
 class PointRule(ABC):
     """Finds the point x with the most `sum_k weight_k gain_k(x)`. Each rule has its own gain.
 
-    One matrix product scores all the `starts`, and the rule then improves on the best.
+    It takes the best of the `starts`, and then improves on that.
     """
 
     def __init__(self, directions: tf.Tensor, concentrations: tf.Tensor, starts: tf.Tensor) -> None:
         self.directions, self.variances = directions, 1 / concentrations
         gains = tf.transpose(self._gains(squared_chords(starts, directions)))
-        self.totals = LocalProduct(gains, starts)
-        self.starts = tf.gather(starts, self.totals.order)
+        self.starts, self.best_start = starts, BestColumn(gains, starts)
 
     def __call__(self, weights: tf.Tensor) -> tf.Tensor:
         """Mixture weights `[batch, components]` to unit vectors `[batch, 3]`."""
-        totals = self.totals(weights)
-        point = tf.gather(self.starts, tf.argmax(totals, axis=-1))
-        return self._improved(point, tf.reduce_max(totals, axis=-1), weights)
+        start, total = self.best_start(weights)
+        return self._improved(tf.gather(self.starts, start), total, weights)
 
     @abstractmethod
     def _gains(self, squares: tf.Tensor) -> tf.Tensor:
@@ -156,35 +152,6 @@ class _HighestDensity(PointRule):
 
 def _bell(squares: tf.Tensor, variances: tf.Tensor) -> tf.Tensor:
     return tf.exp(tf.maximum(squares * (-0.5 / variances), _LEAST_LOG))
-
-
-def radius_km(
-    points: tf.Tensor,
-    weights: tf.Tensor,
-    directions: tf.Tensor,
-    concentrations: tf.Tensor,
-    level: float,
-) -> tf.Tensor:
-    """About how far from each point the mixture's mass reaches `level`: `[batch]`.
-
-    A component counts as reached at the distance that holds `level` of its own mass. The weighted
-    quantile of those comes from a histogram, since sorting would cost more than the network.
-    """
-    squares = squared_chords(points, directions) - 2 * math.log(1 - level) / concentrations
-    low, high = _LOG_CHORD_RANGE
-    width = (high - low) / _RADIUS_BINS
-    bins = tf.clip_by_value((0.5 * tf.math.log(squares) - low) / width, 0, _RADIUS_BINS - 1e-3)
-    batch = tf.shape(weights)[0]
-    cells = tf.cast(bins, tf.int32) + _RADIUS_BINS * tf.range(batch)[:, None]
-
-    def histogram(values: tf.Tensor) -> tf.Tensor:
-        sums = tf.math.unsorted_segment_sum(values, cells, batch * _RADIUS_BINS)
-        return tf.reshape(sums, [batch, _RADIUS_BINS])
-
-    mass = histogram(weights)
-    crossing = tf.argmax(tf.cumsum(mass, axis=-1) >= level, axis=-1)
-    position = tf.gather(histogram(weights * bins) / (mass + 1e-30), crossing, batch_dims=1)
-    return 2 * EARTH_RADIUS_KM * tf.asin(tf.minimum(tf.exp(low + position * width) / 2, 1.0))
 
 
 def spread_out(directions: NDArray[np.float32]) -> NDArray[np.int64]:
