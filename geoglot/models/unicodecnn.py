@@ -10,11 +10,9 @@ from msgspec import Meta
 from geoglot.models.architecture import Count, Layout, MixtureArchitecture, Positive, Share
 from geoglot.models.hardware import on_tensorflow_cpu
 from geoglot.models.layers.padded_sequences import PaddedSequences
-from geoglot.models.layers.windows import Convolution, RowConvolution, max_pooling
+from geoglot.models.layers.windows import Convolution, RowConvolution
 
-KERNEL_WIDTHS = (7, 7, 3, 3, 3, 3)
-POOLED = (True, True, False, False, False, True)
-POOL_WIDTH = 3
+CONVOLUTIONS = ((7, 3), (7, 3), (3, 1), (3, 1), (3, 1), (3, 3))  # widths of kernel and pooling
 MIN_ROWS = 123  # the fewest that leave one step after the last pooling
 MAX_ROWS = 4096
 
@@ -66,10 +64,10 @@ class UnicodeCNN(keras.layers.Layer):
     def __init__(self, sizes: Small, languages: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.sizes = sizes
-        first, *others = KERNEL_WIDTHS
+        first, *others = CONVOLUTIONS
         self.convolutions = [
-            RowConvolution(sizes.encoding_size, sizes.channels, first, on_tensorflow_cpu()),
-            *(Convolution(sizes.channels, sizes.channels, width) for width in others),
+            RowConvolution(sizes.encoding_size, sizes.channels, *first, on_tensorflow_cpu()),
+            *(Convolution(sizes.channels, sizes.channels, *widths) for widths in others),
         ]
         self.language_estimator = (
             [*_hidden_pair(sizes.language_units, sizes.dropout), layers.Dense(languages)]
@@ -80,12 +78,8 @@ class UnicodeCNN(keras.layers.Layer):
 
     def call(self, rows: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
         sequence = PaddedSequences.of(rows, self.sizes.rows)
-        for convolution, width, pooled in zip(
-            self.convolutions, KERNEL_WIDTHS, POOLED, strict=True
-        ):
-            sequence = sequence.slide(convolution, width)
-            if pooled:
-                sequence = sequence.slide(max_pooling, POOL_WIDTH, stride=POOL_WIDTH)
+        for convolution in self.convolutions:
+            sequence = sequence.slide(convolution, convolution.width, convolution.stride)
         flat_size = sequence.length * self.sizes.channels
         patterns = ops.reshape(sequence.in_full(), (-1, flat_size))
 

@@ -8,6 +8,8 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from geoglot.models.layers.row_sums import row_sums
+
 _LEVELS = 31  # either side of zero; rounding to these is far below a row's sampling noise
 _ROWS_AT_ONCE = 16_384
 
@@ -21,7 +23,6 @@ def present(ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 class EvidenceTable(keras.layers.Layer):
     """The sum of a table's rows for each post's ids, and their number.
 
-    It uses TensorFlow's fused kernel, since keras.ops would copy every row before adding it.
     On disk, a row is a scale and small integers.
 
     Shapes: ids `[batch, steps]`, padded with 0, to `[batch, width]` and `[batch, 1]`.
@@ -32,9 +33,7 @@ class EvidenceTable(keras.layers.Layer):
         self.table = self.add_weight((ids, width), "zeros", name="table")
 
     def call(self, ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        rows, owners = present(ids)
-        sums = tf.sparse.segment_sum(self.table.value, rows, owners, num_segments=tf.shape(ids)[0])
-        sums = tf.ensure_shape(sums, [None, self.table.shape[1]])
+        sums = row_sums(self.table.value, *present(ids), tf.shape(ids)[0])
         return sums, tf.math.count_nonzero(ids, axis=1, keepdims=True, dtype=tf.float32)
 
     def set_rows(self, rows: NDArray[np.float32]) -> None:

@@ -10,6 +10,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from geoglot.models.layers.evidence import present
+from geoglot.models.layers.row_sums import row_sums, spread_sums
 
 KINDS = 16
 
@@ -98,12 +99,8 @@ class Votes(keras.layers.Layer):
             own_sums, own_voters = tally(which, owners, codes, who, tf.size(distinct))
             sums, voters = sums - own_sums, voters - own_voters
         rows, known = self._rows(distinct, sums, voters)
-
-        def by_post(values: tf.Tensor) -> tf.Tensor:
-            totals = tf.sparse.segment_sum(values, which, owners, num_segments=tf.shape(ids)[0])
-            return tf.ensure_shape(totals, [None, values.shape[1]])
-
-        return by_post(rows), by_post(known)
+        batch = tf.shape(ids)[0]
+        return row_sums(rows, which, owners, batch), row_sums(known, which, owners, batch)
 
     def table(self) -> NDArray[np.float32]:
         """Every id's row, for `EvidenceTable`."""
@@ -132,8 +129,8 @@ def tally(
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """For each of `ids` ids, the sum of its voters' codes and their number.
 
-    Post `owners[i]` uses id `uses[i]`. A voter counts once for an id, with the code of their first
-    post that uses it. A post whose voter is negative abstains.
+    Post `owners[i]` uses id `uses[i]`, and owners do not fall. A voter counts once for an id, with
+    the code of their first post that uses it. A post whose voter is negative abstains.
     """
     cast = tf.where(tf.gather(voters, owners) >= 0)[:, 0]
     uses, owners = tf.gather(uses, cast), tf.gather(owners, cast)
@@ -142,8 +139,5 @@ def tally(
     votes, which = tf.unique(voter * ids + tf.cast(uses, tf.int64))
     posts = tf.math.unsorted_segment_min(owners, which, tf.size(votes))
     chosen = tf.cast(votes % tf.maximum(ids, 1), tf.int32)
-    # This kernel is the transpose of the fused sum: it adds rows without first copying them.
-    sums = tf.raw_ops.SparseSegmentSumGrad(
-        grad=codes, indices=chosen, segment_ids=posts, output_dim0=tf.cast(ids, tf.int32)
-    )
+    sums = spread_sums(codes, chosen, posts, ids)
     return sums, tf.math.unsorted_segment_sum(tf.ones_like(chosen, tf.float32), chosen, ids)

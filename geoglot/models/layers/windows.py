@@ -1,4 +1,4 @@
-"""Convolution and pooling over listed windows, for `PaddedSequences.slide`.
+"""Convolution, and the pooling after it, over listed windows, for `PaddedSequences.slide`.
 
 Each maps `steps` and `windows`, `[windows, width]` indices into them, to `[windows, channels]`.
 """
@@ -6,66 +6,93 @@ Each maps `steps` and `windows`, `[windows, width]` indices into them, to `[wind
 from typing import Any
 
 import keras
+import numpy as np
 from keras import KerasTensor, ops
 
 from geoglot.models.layers.packed_rows import unpack_rows
 
 
 class Convolution(keras.layers.Layer):
-    """y[i] = relu(bias + sum_j steps[windows[i, j]] @ kernel[j]), as one matrix product.
+    """y[i] = max_{p < pool} relu(bias + sum_j steps[windows[i, p + j]] @ kernel[j]).
 
-    The weights have the shapes of `keras.layers.Conv1D`'s.
+    That is `Conv1D` and then `MaxPooling1D`, as one matrix product, with the same weights.
+
+    Attributes:
+        width, stride: Of the windows that it takes.
     """
 
-    def __init__(self, inputs: int, channels: int, width: int, **kwargs: Any) -> None:
+    def __init__(self, inputs: int, channels: int, taps: int, pool: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.kernel = self.add_weight((width, inputs, channels), "he_uniform", name="kernel")
+        self.width, self.stride = taps + pool - 1, pool
+        self.kernel = self.add_weight((taps, inputs, channels), "he_uniform", name="kernel")
         self.bias = self.add_weight((channels,), "zeros", name="bias")
 
     def call(self, steps: KerasTensor, windows: KerasTensor) -> KerasTensor:
-        width, inputs, channels = self.kernel.shape
-        patches = ops.reshape(ops.take(steps, windows, axis=0), (-1, width * inputs))
-        return ops.relu(ops.matmul(patches, ops.reshape(self.kernel, (-1, channels))) + self.bias)
+        taps, inputs, channels = self.kernel.shape
+        patches = ops.take(steps, self._before_pooling(windows), axis=0)
+        patches = ops.reshape(patches, (-1, taps * inputs))
+        sums = ops.matmul(patches, ops.reshape(self.kernel, (-1, channels))) + self.bias
+        return self._pooled(ops.relu(sums))
+
+    def _before_pooling(self, windows: KerasTensor) -> KerasTensor:
+        """The convolution's own windows, `[windows * pool, taps]`."""
+        taps = self.kernel.shape[0]
+        offsets = np.add.outer(np.arange(self.stride), np.arange(taps))
+        return ops.reshape(ops.take(windows, offsets, axis=1), (-1, taps))
+
+    def _pooled(self, values: KerasTensor) -> KerasTensor:
+        if self.stride == 1:
+            return values
+        # The pooling kernel has a faster gradient than `max`.
+        channels = self.kernel.shape[2]
+        pooled = ops.max_pool(ops.reshape(values, (-1, self.stride, channels)), self.stride)
+        return ops.reshape(pooled, (-1, channels))
 
 
 class RowConvolution(Convolution):
     """The first convolution, whose steps are packed rows of the encoding matrix.
 
-    A batch of texts has only a few hundred distinct rows. With `gather`, each is multiplied by the
-    kernel once, and a window's output is the sum of `width` of those products. That is several
-    times faster on a CPU, and needs the TensorFlow backend. Its gradient is slower than the matrix
-    product's, so training does without it.
+    A batch of texts has only some hundreds of distinct rows, with about five ones each. With
+    `gather`, a distinct row's product with the kernel is a sum of five of the kernel's rows, and a
+    window's output is the sum of `taps` of those products. That is several times faster on a CPU,
+    and needs the TensorFlow backend.
     """
 
-    def __init__(self, inputs: int, channels: int, width: int, gather: bool, **kwargs: Any) -> None:
-        super().__init__(inputs, channels, width, **kwargs)
+    def __init__(
+        self, inputs: int, channels: int, taps: int, pool: int, gather: bool, **kwargs: Any
+    ) -> None:
+        super().__init__(inputs, channels, taps, pool, **kwargs)
         self.gather = gather
-        # A row has about five ones, so it is those, not all the columns, that are the fan-in.
+        # It is a row's ones, not all its columns, that are the fan-in.
         self.kernel.assign(self.kernel * (inputs / 10) ** 0.5)
 
-    def call(self, steps: KerasTensor, windows: KerasTensor, training: bool = False) -> KerasTensor:
-        if self.gather and not training:
+    def call(self, steps: KerasTensor, windows: KerasTensor) -> KerasTensor:
+        if self.gather:
             return self._gathered(steps, windows)
         matrix = unpack_rows(steps, self.kernel.shape[1])
         return super().call(ops.cast(matrix, self.compute_dtype), windows)
 
     def _gathered(self, steps: KerasTensor, windows: KerasTensor) -> KerasTensor:
-        # keras.ops has no fused gather-and-sum, and unfused it gains little.
         import tensorflow as tf
 
-        width, inputs, channels = self.kernel.shape
+        from geoglot.models.layers.row_sums import row_sums
+
+        taps, inputs, channels = self.kernel.shape
         distinct, which = tf.unique(steps)
-        kernel, bias = tf.cast(self.kernel, tf.float32), tf.cast(self.bias, tf.float32)
-        products = tf.matmul(unpack_rows(distinct, inputs)[None], kernel) + bias / width
-        terms = tf.reshape(tf.gather(which, windows) + tf.range(width) * tf.size(distinct), [-1])
-        sums = tf.sparse.segment_sum(
-            tf.reshape(products, [-1, channels]), terms, tf.range(tf.size(terms)) // width
+        rows, columns = tf.unstack(tf.where(unpack_rows(distinct, inputs)), 2, axis=1)
+        by_column = tf.reshape(
+            tf.transpose(tf.cast(self.kernel, tf.float32), [1, 0, 2]), [inputs, -1]
         )
-        return tf.cast(tf.nn.relu(sums), self.compute_dtype)
+        products = row_sums(by_column, columns, rows, tf.size(distinct))
 
-
-def max_pooling(steps: KerasTensor, windows: KerasTensor) -> KerasTensor:
-    """y[i] = max_j steps[windows[i, j]]. The pooling kernel has a faster gradient than `max`."""
-    width, channels = windows.shape[1], steps.shape[-1]
-    pooled = ops.max_pool(ops.take(steps, windows, axis=0), width)
-    return ops.reshape(pooled, (-1, channels))
+        terms = self._before_pooling(tf.gather(which, windows)) * taps + tf.range(taps)
+        owners = tf.range(tf.size(terms)) // taps
+        sums = row_sums(
+            tf.reshape(products, [-1, channels]),
+            tf.reshape(terms, [-1]),
+            owners,
+            tf.shape(terms)[0],
+        )
+        # The maximum comes first, as it commutes with the rest and leaves a third of the values.
+        pooled = self._pooled(sums) + tf.cast(self.bias, tf.float32)
+        return tf.cast(tf.nn.relu(pooled), self.compute_dtype)
