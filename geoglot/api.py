@@ -56,7 +56,8 @@ def train(
         raise GeoglotError(f"checkpoints cannot be {checkpoint_seconds} seconds apart")
     if not isinstance(inputs, Dataset):
         inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    job = fingerprint((inputs, architecture, start_from, trials, online, seed, precision, settings))
+    how = architecture, start_from, trials, online, seed, precision, settings
+    job = fingerprint((inputs, options, *how))
     # This comes first, since a kill may have left `start_from` half replaced.
     with job_folder(out, ModelManifest, overwrite, job) as folder:
         if not folder:
@@ -82,7 +83,7 @@ def train(
 
 def _decisive(run: Run, dataset: Dataset, trials: int | None) -> dict[str, object]:
     return {
-        **vars(configure(run.architecture, run.settings)),
+        **configure(run.architecture, run.settings).settings,
         **{name: getattr(run, name) for name in ("architecture", "online", "seed", "precision")},
         "posts": dataset.fingerprint(),
         "starting model": run.start_from and msgspec.json.encode(run.start_from.manifest).decode(),

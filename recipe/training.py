@@ -62,7 +62,7 @@ class WorldRun(Run):
         network = Network(sizes, layout)
         network.heads["location"].start_at(centres)
         manifest = ModelManifest(
-            architecture=self.architecture, settings=vars(sizes), layout=layout
+            architecture=self.architecture, settings=sizes.settings, layout=layout
         )
         return Model(manifest, sizes, Ngrams(sizes, layout, state), network, build_gazetteer())
 

@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
         from geoglot.reports.maps import Panel, panels_png
 
         panels = [Panel(each.mixture, each.prediction, each.text, each.level) for each in answers]
-        write_file(args.map, ".png", panels_png(panels), args.overwrite)
+        write_file(args.map, panels_png(panels), args.overwrite)
 
 
 def as_json_line(answer: "Answer") -> str:

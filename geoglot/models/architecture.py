@@ -1,8 +1,8 @@
 """What an architecture is: its settings, its features and its heads."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, ClassVar, Literal
 
 import keras
 from msgspec import Meta
@@ -56,6 +56,11 @@ class Architecture(ABC):
     input_dropout: Share = 0.0
     l1: Strength = 0.0
     l2: Strength = 0.0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every value, defaults too, so that a saved model does not change when a default does."""
+        return asdict(self)
 
     @property
     def penalty(self) -> keras.regularizers.Regularizer | None:

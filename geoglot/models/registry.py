@@ -33,7 +33,10 @@ def configure(name: str, settings: Mapping[str, object]) -> "Architecture":
     for setting in settings:
         if setting not in known:
             raise GeoglotError(f"{name} has no setting {setting!r}; it has {', '.join(known)}")
-    try:
-        return msgspec.convert(dict(settings), kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise GeoglotError(f"bad setting for {name} in {dict(settings)}: {error}") from None
+    for setting, value in settings.items():
+        try:
+            msgspec.convert({setting: value}, kind, strict=False)
+        except msgspec.ValidationError as error:
+            expected = str(error).partition(" - at ")[0].replace("`", "")
+            raise GeoglotError(f"{setting} cannot be {value!r} in {name}. {expected}.") from None
+    return msgspec.convert(dict(settings), kind, strict=False)

@@ -7,18 +7,18 @@ import itertools
 import os
 import pickle
 import re
-import secrets
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
 
 from geoglot.errors import GeoglotError
+from geoglot.posts.whole_file import explained, whole_file
 
 Row = dict[str, Any]
 
@@ -62,7 +62,7 @@ class Writer:
                 if carried:
                     for name, value in carried.items():
                         row[self._output_name(name, fields, carried)] = value
-        with _explained(self._path):
+        with explained(self._path):
             self._write_rows(rows)
         self.rows += len(rows)
 
@@ -113,7 +113,8 @@ class _VarDialWriter(Writer):
             if lat is None or lon is None:
                 raise GeoglotError(
                     f"{self._path} would be a VarDial submission, which needs coordinates for "
-                    "every post. Use a model that predicts them, or end the name in .csv."
+                    "every post. End the name in .csv, or use a model that predicts them and no "
+                    "--max-radius-km."
                 )
             self._file.write(f"{lat}\t{lon}\n".encode())
 
@@ -252,43 +253,10 @@ def open_writer(path: str | os.PathLike, *, overwrite: bool) -> Iterator[Writer]
     writer_class = WRITERS.get(target.suffix.lower())
     if writer_class is None:
         raise GeoglotError(f"Cannot tell the format of {path}. End it in {', '.join(WRITERS)}.")
-    partial = target.with_name(f".geoglot-{secrets.token_hex(4)}.partial")
-    with ExitStack() as stack:
-        with _explained(target):
-            _check_target(target, overwrite)
-            file = partial.open("xb")
-            stack.callback(_discard, file, partial)
-            writer = stack.enter_context(closing(writer_class(file, target)))
-        yield writer
-        with _explained(target):
-            writer.finish()
-            file.close()
-            _check_target(target, overwrite)
-            partial.replace(target)
-
-
-def _check_target(target: Path, overwrite: bool) -> None:
-    if not target.parent.is_dir():
-        raise GeoglotError(f"There is no local folder {target.parent}. Create it, or use another.")
-    if target.is_dir():
-        raise GeoglotError(f"{target} is a folder. Give the name of a file.")
-    if target.exists() and not overwrite:
-        raise GeoglotError(f"{target} exists. Use another name, or replace it with --overwrite.")
-
-
-def _discard(file: BinaryIO, partial: Path) -> None:
-    with suppress(OSError):  # a full disk must not hide the error that says so
-        file.close()
-    partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def _explained(target: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if target is None:
-            raise
-        raise GeoglotError(
-            f"Cannot write {target}: {error.strerror or error}. Check its folder and free space."
-        ) from None
+    with whole_file(target, overwrite) as file:
+        with explained(target):
+            writer = writer_class(file, target)
+        with closing(writer):
+            yield writer
+            with explained(target):
+                writer.finish()

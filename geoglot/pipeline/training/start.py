@@ -51,7 +51,7 @@ def new_model(name: str, settings: Mapping[str, object], dataset: Dataset, seed:
     front_end.initialize(network.features, dataset, seed)
     if layout.components:
         network.heads["location"].start_at(centres or located[:, :3])
-    manifest = ModelManifest(architecture=name, settings=vars(architecture), layout=layout)
+    manifest = ModelManifest(architecture=name, settings=architecture.settings, layout=layout)
     return Model(manifest, architecture, front_end, network, build_gazetteer())
 
 
@@ -64,7 +64,7 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
     """
     before = old.manifest.layout
     architecture = configure(old.manifest.architecture, {**settings_to_repeat(old), **settings})
-    for name, value in vars(architecture).items():
+    for name, value in architecture.settings.items():
         if name not in _SHAPE_FREE and value != getattr(old.architecture, name):
             raise GeoglotError(f"{name} cannot change in a trained model; leave that setting out")
 
@@ -102,7 +102,7 @@ def grown_model(old: Model, settings: Mapping[str, object], dataset: Dataset, se
             value[tuple(map(slice, learned.shape))] = learned.numpy()
             weight.assign(value)
     manifest = ModelManifest(
-        architecture=old.manifest.architecture, settings=vars(architecture), layout=layout
+        architecture=old.manifest.architecture, settings=architecture.settings, layout=layout
     )
     return Model(manifest, architecture, front_end, network, old.gazetteer, old.authors)
 

@@ -50,7 +50,7 @@ class Run:
         settings = {**model.manifest.settings, **self.settings}
         architecture = configure(self.architecture, settings)
         model = dataclasses.replace(model, architecture=architecture)
-        model = model.with_manifest(settings=vars(architecture))
+        model = model.with_manifest(settings=architecture.settings)
 
         keras.utils.set_random_seed(self.seed)  # alike whether that model was made or loaded
         strategy = distribution_strategy()
