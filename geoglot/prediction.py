@@ -83,6 +83,9 @@ class Predictions(list[Prediction]):
     """A list of predictions, in the order of their texts."""
 
     def to_pandas(self) -> "pandas.DataFrame":
-        import pandas
+        try:
+            import pandas
+        except ImportError:
+            raise GeoglotError("to_pandas needs pandas; run: pip install pandas") from None
 
         return pandas.DataFrame({name: [getattr(row, name) for row in self] for name in FIELDS})

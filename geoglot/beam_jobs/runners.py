@@ -29,7 +29,9 @@ class Runner:
         self._name = options.view_as(StandardOptions).runner or _LOCAL
         if self._is("dask"):
             if not importlib.util.find_spec("distributed"):
-                raise GeoglotError("DaskRunner needs Dask; install geoglot[dask]")
+                raise GeoglotError(
+                    "Dask is not installed; in geoglot's folder, run: pip install '.[dask]'"
+                )
             importlib.import_module(_DASK)  # which declares its flags
             # By default 128 tasks share a partition, and so a worker.
             if not self._given("--dask_npartitions", "--dask_partition_size"):

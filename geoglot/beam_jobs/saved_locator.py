@@ -2,15 +2,14 @@
 
 import hashlib
 import os
-import re
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from geoglot.errors import GeoglotError
-from geoglot.pipeline.folders import MANIFEST
 from geoglot.pipeline.inference.locator import Locator, load
+from geoglot.pipeline.inputs import absolute
 from geoglot.pipeline.model import WORLD_FOLDER, ModelManifest, model_folder
 from geoglot.pipeline.staging import StrPath, entries, gfile
 from geoglot.posts.archives import file_blocks
@@ -33,8 +32,7 @@ class SavedLocator:
         ModelManifest.load(folder)
         if folder == WORLD_FOLDER:
             return cls(None, _version(folder), keywords)
-        folder = folder if "://" in folder else os.path.abspath(folder)
-        return cls(folder, _version(folder), keywords)
+        return cls(absolute(folder), _version(folder), keywords)
 
     def open(self) -> Locator:
         """Loads it once in each process, however many tasks and threads that has."""
@@ -57,10 +55,8 @@ def _load(saved: SavedLocator) -> Locator:
 def _version(folder: str) -> str:
     """A digest of the model's own files, which is the same for a copy on another machine."""
     digest = hashlib.blake2b(digest_size=16)
-    for name in sorted(entries(folder)):
-        path = os.path.join(folder, name)
-        is_own = name == MANIFEST or re.fullmatch(ModelManifest.own_files, name)
-        if is_own and not gfile.isdir(path):
+    for name in sorted(ModelManifest.own(entries(folder))):
+        if not gfile.isdir(path := os.path.join(folder, name)):
             with gfile.GFile(path, "rb") as file:
                 for block in file_blocks(file):
                     digest.update(block)

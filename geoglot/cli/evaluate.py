@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
-from geoglot.cli.options import add_by_author, add_model, load_locator
+from geoglot.cli.options import add_by_author, add_model, load_locator_for_bulk
 from geoglot.reports.files import check_target, write_file
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
         check_target(args.report, ".html", args.overwrite)
     result = geoglot.evaluate(
         args.inputs,
-        load_locator(args),
+        load_locator_for_bulk(args),
         by_author=args.by_author,
         options=read_options(args),
         cities=args.cities,
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
         from geoglot.reports.evaluation import report_html
 
         html = report_html(result, model=args.model, inputs=args.inputs)
-        write_file(args.report, ".html", html.encode(), args.overwrite)
+        write_file(args.report, html.encode(), args.overwrite)
 
 
 def as_table(result: "Evaluation") -> str:
@@ -63,13 +63,13 @@ def as_table(result: "Evaluation") -> str:
     lines = _aligned(rows)
     if (hidden := len(result.by_language) - _LANGUAGES_SHOWN) > 0:
         lines.append(f"--json has {hidden} more languages.")
-    if result.answered:
-        lines += ["", *_aligned(_answered(result))]
     if result.located_posts < result.baseline.located_posts:
         lines.append(
             f"Distances are over the {result.located_posts:,} of {result.baseline.located_posts:,} "
             f"{unit} that got a place."
         )
+    if result.answered:
+        lines += ["", *_aligned(_answered(result))]
     if result.country_calibration_error is not None:
         lines.append(f"Country calibration error: {result.country_calibration_error:.3f}.")
     if cities := result.cities:

@@ -5,6 +5,11 @@ import logging
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Keras imports these if it can, for features that geoglot does not use. That takes seconds.
+_KERAS_EXTRAS = ("matplotlib", "scipy.signal", "sklearn")
 
 
 def set_up_logging(verbose: bool) -> None:
@@ -27,7 +32,19 @@ def import_tensorflow_quietly() -> None:
     try:
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-        importlib.import_module("tensorflow").get_logger().setLevel(logging.ERROR)
+        with _as_if_missing(*_KERAS_EXTRAS):
+            importlib.import_module("tensorflow").get_logger().setLevel(logging.ERROR)
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+@contextmanager
+def _as_if_missing(*modules: str) -> Iterator[None]:
+    hidden = [name for name in modules if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]

@@ -1,9 +1,11 @@
 """Flags that several commands share."""
 
 import argparse
+import os
 from typing import TYPE_CHECKING, Any
 
 import geoglot
+from geoglot.models.registry import DEFAULT_ARCHITECTURE
 from geoglot.prediction import LEVEL, LEVELS, RULES
 
 if TYPE_CHECKING:
@@ -64,6 +66,15 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 def load_locator(args: argparse.Namespace) -> "Locator":
     return geoglot.load(args.model, **loading(args))
+
+
+def load_locator_for_bulk(args: argparse.Namespace) -> "Locator":
+    """The default architecture's operations are small, so each core takes batches of its own."""
+    from geoglot.pipeline.model import ModelManifest, model_folder
+
+    if ModelManifest.load(model_folder(args.model)).architecture == DEFAULT_ARCHITECTURE:
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    return load_locator(args)
 
 
 def loading(args: argparse.Namespace) -> dict[str, Any]:

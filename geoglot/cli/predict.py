@@ -6,7 +6,7 @@ import dataclasses
 import geoglot
 from geoglot.cli.inputs import add_input_arguments, read_options
 from geoglot.cli.jobs import add_job_arguments
-from geoglot.cli.options import add_by_author, add_model, add_output, load_locator, loading
+from geoglot.cli.options import add_by_author, add_model, add_output, load_locator_for_bulk, loading
 from geoglot.errors import GeoglotError
 from geoglot.posts import ReadOptions
 
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         )
     geoglot.predict(
         args.inputs,
-        load_locator(args),
+        load_locator_for_bulk(args),
         args.out,
         by_author=args.by_author,
         options=options,

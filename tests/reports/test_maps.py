@@ -140,8 +140,8 @@ def test_a_withheld_point_leaves_the_density():
 def test_a_notebook_gets_the_map_with_its_density(locator):
     text = "Grüße aus Berlin"
     prediction = locator.locate(text)
-    assert prediction._repr_png_() == density_png(locator.mixture(text), prediction)
-    assert prediction._repr_png_() != density_png(None, prediction)
+    assert prediction._repr_png_() == density_png(locator.mixture(text), prediction, 0.9)
+    assert prediction._repr_png_() != density_png(None, prediction, 0.9)
 
 
 def test_no_density_and_a_vast_radius_show_the_whole_world():

@@ -102,6 +102,7 @@ def test_the_model_says_that_it_is_available(url):
         (PREDICT, {"instances": [""] * 10_001}, 400, "too many"),
         ("/v1/models/other:predict", {"instances": ["a"]}, 404, "/v1/models/geoglot"),
         ("/v1/models/geoglot/versions/2:predict", {"instances": ["a"]}, 404, "no such model"),
+        (PREDICT, None, 405, "by POST"),
         ("/nothing", None, 404, "Not Found"),
     ],
     ids=lambda value: str(value)[:24],

@@ -27,6 +27,8 @@ class FrontEnd(ABC):
     """Whether the platform's language label is an input, and not only a training target."""
     batches_sorted_together: ClassVar[int] = 1
     """More than 1 trains on batches of like length, for a network that spends work on padding."""
+    batch_bytes: ClassVar[int] = 48_000
+    """Of the texts that are predicted together: about 350 tweets, or fewer longer ones."""
 
     vocabulary = 0
     """See `Layout.vocabulary`."""

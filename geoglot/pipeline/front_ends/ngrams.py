@@ -1,5 +1,8 @@
 """The default architecture's front end: which n-grams and words of its vocabulary a text has."""
 
+from collections.abc import Callable
+from functools import cached_property
+
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
@@ -20,11 +23,13 @@ from geoglot.pipeline.front_ends.ngram_keys import (
 
 _BYTES_FOR_VOCABULARY = 100_000_000
 _KEYS_BETWEEN_MERGES = 6_000_000  # bounds memory
-_PIECES = 6
+_PIECES = 8
 
 
 class Ngrams(FrontEnd):
     """Numbers the vocabulary's keys from 1. A text has each number at most once."""
+
+    batch_bytes = 96_000
 
     def __init__(self, architecture: NgramMixture, layout: Layout, state: State) -> None:
         super().__init__(architecture, layout, state)
@@ -54,20 +59,27 @@ class Ngrams(FrontEnd):
         return state | {"keys": np.concatenate([state["keys"], keys[wanted]])}
 
     def __call__(self, text: tf.Tensor, language: tf.Tensor) -> tf.RaggedTensor:
-        numbers, owners = self.keys.grid(text, self.numbers.lookup)
-        batch = tf.size(text, tf.int64)
-        uses = (tf.cast(numbers, tf.int64) + tf.bitwise.left_shift(owners, 32)[:, None])[
-            numbers > 0
-        ]
-        # A few texts at a time, so that the kernel's hash table stays in the processor's cache.
-        borders = tf.bitwise.left_shift(
-            tf.range(_PIECES + 1, dtype=tf.int64) * batch // _PIECES, 32
+        ids, owners = self._uses(text) if tf.executing_eagerly() else self._traced_uses(text)
+        return tf.RaggedTensor.from_value_rowids(
+            ids, owners, tf.size(text, tf.int64), validate=False
         )
-        starts = tf.searchsorted(uses, borders)
+
+    @cached_property
+    def _traced_uses(self) -> Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]:
+        """Training has several graphs that read text, and this is most of each."""
+        strings = tf.TensorSpec([None], tf.string)
+        return tf.function(self._uses, input_signature=[strings], autograph=False)
+
+    def _uses(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        numbers, owners = self.keys.grid(text, self.numbers.lookup)
+        uses = tf.cast(numbers, tf.int64) + tf.bitwise.left_shift(owners, 32)[:, None]
+        uses = uses[numbers > 0]
+        # A few texts at a time, so that the kernel's hash table stays in the processor's cache.
+        firsts = np.arange(_PIECES + 1) * tf.size(text, tf.int64) // _PIECES
+        starts = tf.searchsorted(uses, tf.bitwise.left_shift(firsts, 32))
         pieces = tf.split(uses, starts[1:] - starts[:-1], num=_PIECES)
         uses = tf.concat([tf.unique(piece).y for piece in pieces], axis=0)
-        ids, owners = tf.bitwise.bitwise_and(uses, 2**32 - 1), tf.bitwise.right_shift(uses, 32)
-        return tf.RaggedTensor.from_value_rowids(ids, owners, batch, validate=False)
+        return tf.bitwise.bitwise_and(uses, 2**32 - 1), tf.bitwise.right_shift(uses, 32)
 
 
 def quorums(architecture: NgramMixture, keys: NDArray[np.int64]) -> NDArray[np.int64]:

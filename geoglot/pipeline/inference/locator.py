@@ -57,6 +57,7 @@ class Locator:
 
     def locate(self, text: str, language: str | None = None) -> Prediction:
         prediction = self.locate_many([text], [language])[0]
+        object.__setattr__(prediction, "_level", self.predictor.level)
         if self.has_density:
             object.__setattr__(prediction, "_density", partial(self.mixture, text, language))
         return prediction

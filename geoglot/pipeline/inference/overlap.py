@@ -1,5 +1,6 @@
 """Lets Python read and write while TensorFlow, which needs no interpreter lock, computes."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_AHEAD = 2
+_MOST_AHEAD = 16  # one thread cannot read and write for more
 
 
 def overlapped(
@@ -24,14 +25,25 @@ def overlapped(
         yield from ((item, function(*arguments(item))) for item in first)
         return
     waiting: deque[tuple[Item, Future[Result]]] = deque()
-    threads = ThreadPoolExecutor(_AHEAD)
+    ahead = _graphs_at_once()
+    threads = ThreadPoolExecutor(ahead)
     try:
         for item in chain(first, items):
             waiting.append((item, threads.submit(function, *arguments(item))))
-            if len(waiting) > _AHEAD:
+            if len(waiting) > ahead:
                 done, future = waiting.popleft()
                 yield done, future.result()
         for done, future in waiting:
             yield done, future.result()
     finally:
         threads.shutdown(cancel_futures=True)
+
+
+def _graphs_at_once() -> int:
+    """Enough to fill TensorFlow's threads, given how many of them one operation takes."""
+    cores = os.cpu_count() or 1
+    between, within = (
+        max(int(os.environ.get(f"TF_NUM_{kind}_THREADS") or 0), 0) or cores
+        for kind in ("INTEROP", "INTRAOP")
+    )
+    return min(max(between // within, 2), _MOST_AHEAD)

@@ -16,7 +16,7 @@ from geoglot.posts.writers import Writer
 
 def predict(
     inputs: StrPath | Iterable[StrPath],
-    model: Locator | StrPath,
+    model: Locator | StrPath | None,
     out: StrPath,
     *,
     by_author: bool = False,
@@ -26,6 +26,7 @@ def predict(
     """Writes a row for each post, in input order. The ending of `out` picks the format.
 
     Args:
+        model: None is the bundled one.
         by_author: Write a row for each author instead, in order of first appearance.
     """
     options = dataclasses.replace(options or ReadOptions(), labels=False)

@@ -13,8 +13,6 @@ from geoglot.pipeline.model import Calibration, Model
 from geoglot.prediction import LEVEL, LEVELS, Rule, check_estimate
 
 STRINGS = tf.TensorSpec([None], tf.string)
-# A batch is about 350 tweets, whose arrays stay in the processor's cache, or fewer longer texts.
-_BATCH_BYTES = 48_000
 _BYTES_A_TEXT = 64  # what a text costs beyond its length
 _LEAST_RADIUS_KM = 0.1
 
@@ -119,7 +117,7 @@ class Predictor:
             costs = tf.cast(tf.strings.length(text), tf.int64) + _BYTES_A_TEXT
             order = tf.argsort(costs, stable=True)
             before = tf.cumsum(tf.gather(costs, order), exclusive=True)
-            sizes = tf.unique_with_counts(before // _BATCH_BYTES).count
+            sizes = tf.unique_with_counts(before // front_end.batch_bytes).count
             starts, batches = tf.cumsum(sizes, exclusive=True), tf.size(sizes)
 
             def step(number: tf.Tensor, results: dict) -> tuple[tf.Tensor, dict]:

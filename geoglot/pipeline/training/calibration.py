@@ -125,8 +125,9 @@ def _calibrate_location(network: Network, targets: tf.Tensor, outputs: tf.Tensor
         estimator = estimator_of(network, rule, fitted)
         weights = estimator.read(outputs)
         points = estimator.points(weights)
+        km = errors(points)
         scales[rule] = [
-            _conformal(errors(points) / estimator.radii_km(weights, points, level).numpy(), level)
+            _conformal(km / estimator.radii_km(weights, points, level).numpy(), level)
             for level in LEVELS
         ]
         blank_errors = errors(estimator.points(estimator.read(blank)))

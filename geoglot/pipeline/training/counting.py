@@ -65,7 +65,7 @@ class CountingLearner(Learner):
         with checkpoints.stage("counts", lambda: [self.poll.sums, self.poll.voters]):
             if checkpoints.progress.seconds_before_fit is None:
                 blocks = _blocks(dataset, "train", checkpoints.progress.posts_counted, wanted)
-                self._count(blocks, dataset, checkpoints)
+                self._count(blocks, dataset.posts("train"), checkpoints)
         return dataset.with_records(train=self.panel.records) if self.panel else dataset
 
     def extra_inputs(self, records: Records) -> tuple[tf.Tensor, ...]:
@@ -74,7 +74,8 @@ class CountingLearner(Learner):
     def finish_survey(self, dataset: Dataset, progress: Progress) -> None:
         if self.panel:
             started = time.monotonic()
-            self._count(_blocks(dataset, "train", 0, self.panel.has), dataset, Checkpoints())
+            blocks = _blocks(dataset, "train", 0, self.panel.has)
+            self._count(blocks, dataset.posts("train"), Checkpoints())
             progress.counting_seconds += time.monotonic() - started
 
     def hand_back(self) -> None:
@@ -87,7 +88,7 @@ class CountingLearner(Learner):
             self.hand_back()
 
     def count_all(self, dataset: Dataset, split: Split) -> None:
-        self._count(_blocks(dataset, split), dataset, Checkpoints())
+        self._count(_blocks(dataset, split), dataset.posts(split), Checkpoints())
 
     def _ballots_of(self, records: Records) -> tuple[tf.Tensor, tf.Tensor]:
         return self.ballots(records)
@@ -123,31 +124,31 @@ class CountingLearner(Learner):
             )
             return Poll(*(tf.Variable(values, trainable=False) for values in columns))
 
-    def _count(self, blocks: Blocks, dataset: Dataset, checkpoints: Checkpoints) -> None:
-        @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
-        def count(serialized: tf.Tensor) -> None:
-            records = parse(serialized)
-            ids = self.model.front_end.from_records(records, dataset)
-            distinct, which = tf.unique(ids.values)
-            owners = tf.cast(ids.value_rowids(), tf.int32)
-            totals = tally(which, owners, *self._ballots_of(records), tf.size(distinct))
-            for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
-                variable.scatter_add(tf.IndexedSlices(total, distinct))
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+    def _count_run(self, serialized: tf.Tensor) -> None:
+        records = parse(serialized)
+        ids = self.model.front_end(records["text"], records["language"])
+        distinct, which = tf.unique(ids.values)
+        owners = tf.cast(ids.value_rowids(), tf.int32)
+        totals = tally(which, owners, *self._ballots_of(records), tf.size(distinct))
+        for variable, total in zip((self.poll.sums, self.poll.voters), totals, strict=True):
+            variable.scatter_add(tf.IndexedSlices(total, distinct))
 
+    def _count(self, blocks: Blocks, posts: int, checkpoints: Checkpoints) -> None:
         progress, last_line = checkpoints.progress, time.monotonic()
         began = checkpoints.seconds - progress.counting_seconds
         for passed, block in blocks:
             for run in _runs(block):
                 passed += len(run)
                 if passed > progress.posts_counted:
-                    count(tf.constant([block[at] for at in run.tolist()], tf.string))
+                    self._count_run(tf.constant([block[at] for at in run.tolist()], tf.string))
                     progress.posts_counted = passed
                     progress.counting_seconds = checkpoints.seconds - began
                     checkpoints.offer()
             block.clear()  # before the next one is read
             if time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
                 last_line = time.monotonic()
-                log.info(f"Counted {min(passed / dataset.posts('train'), 1):.1%} of the posts.")
+                log.info(f"Counted {passed / posts:.1%} of the posts.")
 
     def _start_heads(self) -> None:
         """Each head starts from the classes' shares, and favours those whose code a sum is like."""

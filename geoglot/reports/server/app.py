@@ -71,6 +71,8 @@ def application(locator: "Locator", *, name: str, most_bytes: int, loopback: boo
         return JSONResponse(rest.predict(locator, body))
 
     async def status(request: Request) -> Response:
+        if request.url.path.endswith(":predict"):
+            raise HTTPException(405, "send the texts by POST", {"Allow": "POST"})
         check_model(request)
         fine = {"error_code": "OK", "error_message": ""}
         version = {"version": str(VERSION), "state": "AVAILABLE", "status": fine}

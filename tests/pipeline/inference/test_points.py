@@ -6,9 +6,10 @@ from geoglot.earth.gazetteer import build_gazetteer, whole_cities
 from geoglot.earth.sphere import distance_km, to_degrees, to_vectors
 from geoglot.models.centres import city_centres
 from geoglot.models.distribution import mixture_distribution
-from geoglot.pipeline.inference.local_product import LocalProduct
+from geoglot.pipeline.inference.best_column import BestColumn
 from geoglot.pipeline.inference.place_names import PlaceNames
-from geoglot.pipeline.inference.points import point_rule, radius_km, spread_out
+from geoglot.pipeline.inference.points import point_rule, spread_out
+from geoglot.pipeline.inference.radius import radius_km
 from geoglot.prediction import RULES
 
 
@@ -110,10 +111,22 @@ def test_a_district_is_named_by_its_city_and_a_neighbour_by_itself():
     assert list(PlaceNames(build_gazetteer())(points)["place"].numpy()) == [b"Berlin", b"Potsdam"]
 
 
-def test_the_product_by_regions_is_the_plain_product():
-    places = city_centres(1000).directions.astype(np.float32)
-    matrix = np.exp(300 * (places[:700] @ places.T - 1))
-    weights = np.random.default_rng(0).dirichlet(np.full(700, 0.05), 20).astype(np.float32)
-    product = LocalProduct(tf.constant(matrix), tf.constant(places))
-    assert len(product.blocks) > 1
-    np.testing.assert_allclose(product(weights), (weights @ matrix)[:, product.order], atol=1e-3)
+@pytest.mark.parametrize("gain", [lambda cosines: np.exp(300 * (cosines - 1)), lambda x: x - 1])
+@pytest.mark.parametrize("evenness", [0.002, 0.05, 50])
+def test_the_search_by_regions_finds_the_plain_products_maximum(gain, evenness):
+    places = city_centres(1001).directions.astype(np.float32)
+    matrix = gain(places[:700] @ places.T)
+    weights = np.random.default_rng(0).dirichlet(np.full(700, evenness), 200).astype(np.float32)
+    search, totals = BestColumn(tf.constant(matrix), tf.constant(places)), weights @ matrix
+    assert len(search.blocks) > 1
+    columns, best = search(weights)
+    np.testing.assert_allclose(best, totals.max(axis=1), atol=1e-3)
+    np.testing.assert_allclose(totals[np.arange(200), columns], totals.max(axis=1), atol=1e-3)
+
+
+def test_each_post_of_a_batch_gets_its_own_radius():
+    _, directions, concentrations = mixture((0, 0, 5, 0), (0, 9, 5, 0), (0, 90, 5, 0))
+    weights = tf.constant([[0.8, 0.2, 0.0], [0.0, 0.95, 0.05], [0.5, 0.3, 0.2], [0.95, 0.0, 0.05]])
+    radii = radius_km(tf.gather(directions, [0, 1, 0, 0]), weights, directions, concentrations, 0.9)
+    spread_km = 5 * np.sqrt(-2 * np.log(0.1))
+    np.testing.assert_allclose(radii, [1001, spread_km, 10_008, spread_km], rtol=0.01)
