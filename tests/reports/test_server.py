@@ -8,6 +8,7 @@ import threading
 from contextlib import closing
 
 import pytest
+import tensorflow as tf
 from playwright.sync_api import expect
 
 from geoglot.errors import GeoglotError
@@ -60,8 +61,8 @@ def test_inputs_get_the_saved_models_outputs_as_columns(url, locator, inputs):
     body = {"signature_name": "serving_default", "inputs": inputs}
     status, answer = call(url, "/v1/models/geoglot/versions/1:predict", body)
     assert status == 200
-    graph = locator.predictor.predict.get_concrete_function()
-    assert answer["outputs"].keys() == graph.structured_outputs.keys()
+    fields = locator.predictor.predict(tf.constant(TEXTS), tf.constant([""] * len(TEXTS)))
+    assert answer["outputs"].keys() == fields.keys()
     assert answer["outputs"]["lat"] == [row.lat for row in locator.locate_many(TEXTS)]
 
 

@@ -80,19 +80,14 @@ class RowConvolution(Convolution):
         taps, inputs, channels = self.kernel.shape
         distinct, which = tf.unique(steps)
         rows, columns = tf.unstack(tf.where(unpack_rows(distinct, inputs)), 2, axis=1)
-        by_column = tf.reshape(
-            tf.transpose(tf.cast(self.kernel, tf.float32), [1, 0, 2]), [inputs, -1]
-        )
-        products = row_sums(by_column, columns, rows, tf.size(distinct))
+        # These sums are slower in bfloat16.
+        by_column = tf.transpose(tf.cast(self.kernel, tf.float32), [1, 0, 2])
+        products = row_sums(tf.reshape(by_column, [inputs, -1]), columns, rows, tf.size(distinct))
 
-        terms = self._before_pooling(tf.gather(which, windows)) * taps + tf.range(taps)
-        owners = tf.range(tf.size(terms)) // taps
-        sums = row_sums(
-            tf.reshape(products, [-1, channels]),
-            tf.reshape(terms, [-1]),
-            owners,
-            tf.shape(terms)[0],
-        )
+        terms = self._before_pooling(tf.gather(which, windows))
+        count, terms = tf.shape(terms)[0], tf.reshape(terms * taps + tf.range(taps), [-1])
+        owners = tf.range(count * taps) // taps
+        sums = row_sums(tf.reshape(products, [-1, channels]), terms, owners, count)
         # The maximum comes first, as it commutes with the rest and leaves a third of the values.
         pooled = self._pooled(sums) + tf.cast(self.bias, tf.float32)
         return tf.cast(tf.nn.relu(pooled), self.compute_dtype)

@@ -7,7 +7,8 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from geoglot.pipeline.inference.predictor import Fields, Predictor
+from geoglot.pipeline.inference.batching import Fields
+from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.model import Pooling
 
 BETWEEN_POSTS = b" | "

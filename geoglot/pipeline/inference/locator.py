@@ -13,10 +13,11 @@ from geoglot.earth import EARTH_RADIUS_KM
 from geoglot.errors import GeoglotError
 from geoglot.models.layers.mixture import MixtureHead
 from geoglot.pipeline.inference.authors import AuthorPredictor, Writings
+from geoglot.pipeline.inference.batching import Fields
 from geoglot.pipeline.inference.explain import Word, explain
 from geoglot.pipeline.inference.mixture import Mixture
 from geoglot.pipeline.inference.overlap import overlapped
-from geoglot.pipeline.inference.predictor import Fields, Predictor
+from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.inference.strings import Languages, chunks_of, encoded, strings, text_chunks
 from geoglot.pipeline.inference.transfer import FeatureLayer
 from geoglot.pipeline.model import Model

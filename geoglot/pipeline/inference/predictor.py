@@ -2,22 +2,17 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
 
+from geoglot.pipeline.inference.batching import Fields, InBatches, TextFunction
 from geoglot.pipeline.inference.estimators import FARTHEST_KM, Estimator, estimator_of
 from geoglot.pipeline.inference.place_names import PlaceNames
 from geoglot.pipeline.model import Calibration, Model
-from geoglot.prediction import LEVEL, LEVELS, Rule, check_estimate
+from geoglot.prediction import FIELDS, LEVEL, LEVELS, Rule, check_estimate
 
-STRINGS = tf.TensorSpec([None], tf.string)
-_BYTES_A_TEXT = 64  # what a text costs beyond its length
 _LEAST_RADIUS_KM = 0.1
-
-Fields = dict[str, tf.Tensor]
-GraphFunction: TypeAlias = tf.types.experimental.PolymorphicFunction
 
 
 class Predictor:
@@ -43,21 +38,27 @@ class Predictor:
         self.calibration = calibration or model.manifest.calibration
 
     @cached_property
-    def predict(self) -> GraphFunction:
+    def predict(self) -> TextFunction:
         """The fields of a prediction. One that the model has no output for is left out."""
-        return self._over_batches(lambda inputs: self.fields_of(self._outputs(inputs)))
+        return self._of_texts(lambda inputs: self.fields_of(self._outputs(inputs)))
 
     @cached_property
-    def outputs(self) -> GraphFunction:
+    def outputs(self) -> TextFunction:
         """The network's outputs before calibration, and `blank`: 1 if it had nothing to read."""
-        return self._over_batches(self._outputs)
+        return self._of_texts(self._outputs)
 
     @cached_property
-    def embed(self) -> GraphFunction:
+    def embed(self) -> TextFunction:
         features = self.model.network.features
-        return self._over_batches(
+        return self._of_texts(
             lambda inputs: {"features": tf.cast(features(inputs)["features"], tf.float32)}
         )
+
+    @cached_property
+    def field_names(self) -> list[str]:
+        """Of those that `predict` gives, in the order of `Prediction`."""
+        given = self.predict(tf.constant([""]), tf.constant([""]))
+        return [name for name in FIELDS if name in given]
 
     @cached_property
     def place_names(self) -> PlaceNames:
@@ -97,44 +98,10 @@ class Predictor:
             fields["language"] = tf.gather(layout.languages, tf.argmax(outputs["language"], -1))
         return fields
 
-    def _over_batches(self, function: Callable[[tf.Tensor], Fields]) -> GraphFunction:
-        """Runs `function` on batches of like length, and returns its results in input order."""
+    def _of_texts(self, function: Callable[[tf.Tensor], Fields]) -> TextFunction:
         front_end = self.model.front_end
 
         def on_a_batch(text: tf.Tensor, language: tf.Tensor) -> Fields:
             return function(front_end.pad(front_end(text, language)))
 
-        if self.eager:
-            return on_a_batch
-        one_batch = tf.function(on_a_batch, autograph=False).get_concrete_function(STRINGS, STRINGS)
-
-        @tf.function(input_signature=[STRINGS, STRINGS], autograph=False)
-        def run(text: tf.Tensor, language: tf.Tensor) -> Fields:
-            # Some kernels refuse an empty batch, so that gets one empty text, dropped at the end.
-            size = tf.size(text)
-            filler = [[0, tf.cast(size == 0, tf.int32)]]
-            text, language = (tf.pad(x, filler, constant_values="") for x in (text, language))
-            costs = tf.cast(tf.strings.length(text), tf.int64) + _BYTES_A_TEXT
-            order = tf.argsort(costs, stable=True)
-            before = tf.cumsum(tf.gather(costs, order), exclusive=True)
-            sizes = tf.unique_with_counts(before // front_end.batch_bytes).count
-            starts, batches = tf.cumsum(sizes, exclusive=True), tf.size(sizes)
-
-            def step(number: tf.Tensor, results: dict) -> tuple[tf.Tensor, dict]:
-                chosen = order[starts[number] : starts[number] + sizes[number]]
-                fields = one_batch(tf.gather(text, chosen), tf.gather(language, chosen))
-                return number + 1, {key: results[key].write(number, fields[key]) for key in fields}
-
-            empty = {
-                key: tf.TensorArray(
-                    field.dtype, batches, infer_shape=False, element_shape=field.shape
-                )
-                for key, field in one_batch.structured_outputs.items()
-            }
-            _, results = tf.while_loop(
-                lambda number, _: number < batches, step, (0, empty), parallel_iterations=2
-            )
-            positions = tf.math.invert_permutation(order)[:size]
-            return {key: tf.gather(array.concat(), positions) for key, array in results.items()}
-
-        return run
+        return on_a_batch if self.eager else InBatches(on_a_batch, front_end.batch_bytes)

@@ -1,26 +1,21 @@
 """What a SavedModel can be asked. The server batches along the first axis of every tensor."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 import tensorflow as tf
 
 from geoglot.earth.sphere import to_degrees
 from geoglot.models.layers.mixture import MixtureHead
-from geoglot.pipeline.inference.predictor import Fields, Predictor
+from geoglot.pipeline.inference.batching import Fields, Graph, TextFunction
+from geoglot.pipeline.inference.predictor import Predictor
 
 DEFAULT = "serving_default"
 WITH_LANGUAGE = "with_language"
 _TOP_COMPONENTS = 32
 
-Signature: TypeAlias = tf.types.experimental.ConcreteFunction
-_Function = Callable[[tf.Tensor, tf.Tensor], Fields]
 
-
-def signatures_of(predictor: Predictor) -> dict[str, Signature]:
+def signatures_of(predictor: Predictor) -> dict[str, Graph]:
     """Each takes `text`. Where the model reads it, each has a twin that takes `language` too."""
-    functions: dict[str, _Function] = {DEFAULT: predictor.predict, "features": predictor.embed}
+    functions: dict[str, TextFunction] = {DEFAULT: predictor.predict, "features": predictor.embed}
     if isinstance(head := predictor.model.network.heads.get("location"), MixtureHead):
         functions["components"] = _top_components(predictor, head)
 
@@ -33,7 +28,7 @@ def signatures_of(predictor: Predictor) -> dict[str, Signature]:
     return signatures
 
 
-def _traced(function: _Function, *inputs: str) -> Signature:
+def _traced(function: TextFunction, *inputs: str) -> Graph:
     def serve(text: tf.Tensor, language: tf.Tensor | None = None) -> Fields:
         return function(text, tf.zeros_like(text) if language is None else language)
 
@@ -41,7 +36,7 @@ def _traced(function: _Function, *inputs: str) -> Signature:
     return tf.function(serve, autograph=False).get_concrete_function(**specs)
 
 
-def _top_components(predictor: Predictor, head: MixtureHead) -> _Function:
+def _top_components(predictor: Predictor, head: MixtureHead) -> TextFunction:
     """The heaviest components of the calibrated mixture, in order, as `[batch, top]`."""
     outputs, centres = predictor.outputs, head.centres()
     lat, lon = to_degrees(centres.directions)

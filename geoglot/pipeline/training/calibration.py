@@ -15,8 +15,9 @@ from geoglot.pipeline.data.authors import labels_of_authors, posts_by_author, sa
 from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.data.records import Records, classes, places
 from geoglot.pipeline.inference.authors import mean_outputs, sharpened
+from geoglot.pipeline.inference.batching import Fields
 from geoglot.pipeline.inference.estimators import estimator_of
-from geoglot.pipeline.inference.predictor import Fields, Predictor
+from geoglot.pipeline.inference.predictor import Predictor
 from geoglot.pipeline.model import Calibration, Model, Pooling
 from geoglot.pipeline.training.fit import FEWEST_VALIDATION_POSTS, VALIDATION_POSTS
 from geoglot.prediction import LEVELS, RULES, Rule

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from geoglot.errors import GeoglotError
-from geoglot.prediction import FIELDS
 
 if TYPE_CHECKING:
     from geoglot.pipeline.inference.locator import Locator
@@ -31,8 +30,7 @@ def predict(locator: "Locator", body: bytes) -> dict[str, Any]:
         signatures["with_language"] = ["text", "language"]
     request = parse(body, signatures)
     predictions = locator.locate_many(request.texts, request.languages)
-    outputs = locator.predictor.predict.get_concrete_function().structured_outputs
-    names = [name for name in FIELDS if name in outputs]
+    names = locator.predictor.field_names
     if request.by_row:
         return {
             "predictions": [{name: getattr(row, name) for name in names} for row in predictions]
