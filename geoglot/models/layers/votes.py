@@ -129,15 +129,20 @@ def tally(
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """For each of `ids` ids, the sum of its voters' codes and their number.
 
-    Post `owners[i]` uses id `uses[i]`, and owners do not fall. A voter counts once for an id, with
-    the code of their first post that uses it. A post whose voter is negative abstains.
+    Post `owners[i]` uses id `uses[i]`; a post lists an id once, and owners do not fall. A voter
+    counts once for an id, with the code of their first post that uses it. A post whose voter is
+    negative abstains.
     """
-    cast = tf.where(tf.gather(voters, owners) >= 0)[:, 0]
-    uses, owners = tf.gather(uses, cast), tf.gather(owners, cast)
-    ids = tf.cast(ids, tf.int64)
-    voter = tf.gather(tf.unique(voters, tf.int64).idx, owners)
-    votes, which = tf.unique(voter * ids + tf.cast(uses, tf.int64))
-    posts = tf.math.unsorted_segment_min(owners, which, tf.size(votes))
-    chosen = tf.cast(votes % tf.maximum(ids, 1), tf.int32)
+    _, voter, posts_of_voter = tf.unique_with_counts(voters, tf.int64)
+    # Only a voter with several posts here can use an id twice.
+    doubtful = tf.where(tf.gather(tf.gather(posts_of_voter, voter) > 1, owners))[:, 0]
+    votes = tf.gather(voter, tf.gather(owners, doubtful)) * tf.cast(ids, tf.int64)
+    distinct, which = tf.unique(votes + tf.cast(tf.gather(uses, doubtful), tf.int64))
+    firsts = tf.math.unsorted_segment_min(doubtful, which, tf.size(distinct))
+    again = doubtful[tf.gather(firsts, which) != doubtful]
+    counts = tf.gather(voters >= 0, owners)
+    counts = tf.tensor_scatter_nd_update(counts, again[:, None], tf.zeros_like(again, tf.bool))
+    cast = tf.where(counts)[:, 0]
+    chosen, posts = tf.gather(uses, cast), tf.gather(owners, cast)
     sums = spread_sums(codes, chosen, posts, ids)
     return sums, tf.math.unsorted_segment_sum(tf.ones_like(chosen, tf.float32), chosen, ids)

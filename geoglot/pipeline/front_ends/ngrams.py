@@ -24,6 +24,7 @@ from geoglot.pipeline.front_ends.ngram_keys import (
 _BYTES_FOR_VOCABULARY = 100_000_000
 _KEYS_BETWEEN_MERGES = 6_000_000  # bounds memory
 _PIECES = 8
+_AUTHOR_BITS = 20  # what a key leaves of 64; a run has fewer authors
 
 
 class Ngrams(FrontEnd):
@@ -108,14 +109,17 @@ def _count_authors(
 def authors_by_key(
     keys_of: NgramKeys, texts: tf.Tensor, authors: NDArray[np.int64]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The keys of `texts`, sorted, and how many authors use each. Authors are numbered from 0."""
+    """The keys of `texts`, sorted, and how many authors use each."""
     found, counts = [], []
     for run in runs_of_authors(authors, tf.strings.length(texts).numpy()):
         keys, owners = keys_of(tf.gather(texts, run))
-        distinct, which = tf.unique(keys, tf.int64)
-        pairs = tf.unique(tf.gather(authors[run], owners) * len(distinct) + which).y
-        found.append(distinct.numpy())
-        counts.append(np.bincount(pairs.numpy() % max(len(distinct), 1), minlength=len(distinct)))
+        # One sort of both in one integer is many times as fast as hashing either.
+        own = np.unique(authors[run], return_inverse=True)[1]
+        pairs = np.sort(keys.numpy() << _AUTHOR_BITS | own[owners.numpy()])
+        distinct = pairs[np.diff(pairs, prepend=~pairs[:1]) != 0]
+        keys, users = np.unique(distinct >> _AUTHOR_BITS, return_counts=True)
+        found.append(keys)
+        counts.append(users)
         if sum(map(len, found[1:])) > _KEYS_BETWEEN_MERGES:
             found, counts = ([each] for each in _merged(found, counts))
     return _merged(found, counts)
