@@ -90,10 +90,7 @@ def first_paper(world: Path, work: Path, names: list[str]) -> None:
             for locator in locators
         )
         record = locators[0].model.manifest.training
-        figures = (
-            f"{median.median_km:,.0f}",
-            f"{mean.mean_km:,.0f}",
-        )
+        figures = f"{median.median_km:,.0f}", f"{mean.mean_km:,.0f}"
         others.append([name, *figures, f"{record['passes']:.1f}", f"{record['seconds']:,}"])
 
     def row(name: str, mean_km: float, *shares: float) -> list[str]:

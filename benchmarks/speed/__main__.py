@@ -12,7 +12,16 @@ from pathlib import Path
 
 from geoglot.cli.noise import import_tensorflow_quietly, set_up_logging
 
-PARTS = ("starting", "predicting", "features", "preparing", "networks", "learning")
+PARTS = (
+    "starting",
+    "predicting",
+    "kinds",
+    "features",
+    "reading",
+    "preparing",
+    "networks",
+    "learning",
+)
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 import geoglot
 from benchmarks import peers
 from benchmarks.corpora import corpora
+from benchmarks.speed.clock import seconds
 from benchmarks.tables import print_table
 
 POSTS = (2500, 5000, 10_000, 20_000, 40_000)
@@ -28,19 +30,24 @@ def run(data: Path, work: Path) -> None:
         )
     rows = [min(trials)]
 
-    # The table is counted, so the quickest way to a given error is fewer posts and few steps.
-    for posts in (POSTS[0], *POSTS):  # the first run takes the start-up
+    peer_median_km, peer_mean_km = rows[0][:2]
+
+    def trained(posts: int) -> tuple[int, float]:
         chosen = train[:: max(len(train) // posts, 1)]
         lines = (f"{post.lat}\t{post.lon}\t{post.text}\n" for post in chosen)
         (work / "posts.tsv").write_text("".join(lines), encoding="utf-8")
-        started = time.perf_counter()
         short = {"epochs": 1, "batch_size": 128, "progress": False, "overwrite": True}
-        model = geoglot.train(work / "posts.tsv", work / "model", **short)
-        taken, scores = time.perf_counter() - started, geoglot.evaluate(corpus.dev, model)
-        name = f"geoglot, {len(chosen):,} posts, 1 epoch"
-        rows = [row for row in rows if row[3] != name]
-        rows.append((scores.median_km, scores.mean_km, taken, name))
-        if scores.median_km <= rows[0][0] and scores.mean_km <= rows[0][1] and len(rows) > 2:
+        return len(chosen), seconds(partial(geoglot.train, work / "posts.tsv", model, **short))
+
+    # The table is counted, so the quickest way to a given error is fewer posts and few steps.
+    model = work / "model"
+    trained(POSTS[0])  # to take the start-up
+    for posts, taken in map(trained, POSTS):
+        for rule in ("median", "mean"):
+            scores = geoglot.evaluate(corpus.dev, geoglot.load(model, optimize=rule))
+            name = f"geoglot, {posts:,} posts, `{rule}` rule"
+            rows.append((scores.median_km, scores.mean_km, taken, name))
+        if any(row[0] <= peer_median_km and row[1] <= peer_mean_km for row in rows[1:]):
             break
     cells = [[name, *(f"{figure:.1f}" for figure in figures)] for *figures, name in rows]
     print_table("Learning `bcms`", ["Run", "Median km", "Mean km", "Seconds"], cells)

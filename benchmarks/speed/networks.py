@@ -29,7 +29,7 @@ from tests.plain_unicodecnn import dense_matrix, plain_losses, plain_network
 
 BATCH = 256
 BATCHES = {"unicodecnn-small": 8, "unicodecnn-large": 2, "bilstm-quantile": 8}
-ROUNDS = 3
+ROUNDS = {"Training": 3, "Inference": 7}
 
 
 def run(data: Path, work: Path) -> None:
@@ -63,7 +63,7 @@ def compared(name: str, dataset: Dataset) -> Iterator[list[str]]:
         tasks["Inference"][precision] = lambda run=outputs: run(texts, tf.zeros_like(texts))
 
     for task, rounds in tasks.items():
-        taken = in_turn(rounds, ROUNDS)
+        taken = in_turn(rounds, ROUNDS[task])
         peer = taken.pop("plain")
         cells = [f"{posts / ours:,.0f} ({peer / ours:.1f}×)" for ours in taken.values()]
         yield [f"`{name}`", task, f"{posts / peer:,.0f}", *cells, *[""] * (2 - len(cells))]

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 import geoglot
-from benchmarks.reading import count_with_standard_library
 from benchmarks.scaling import tweet_halves, write_input
 from benchmarks.speed.clock import command, geoglot_command, seconds
+from benchmarks.speed.reading import count_with_standard_library
 from benchmarks.tables import print_table
 
 SIZES = (1, 1000, 1_000_000)

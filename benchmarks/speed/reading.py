@@ -1,11 +1,5 @@
-"""Times the readers on one core, beside gunzip with `json.loads` on the same tweets.
+"""The readers on one core, beside gunzip with `json.loads` on the same tweets."""
 
-python benchmarks/reading.py DATA
-
-DATA holds `world/train` (gzipped v1.1 tweets), `us-authors/train.csv.gz` and `bcms/train.tsv`.
-"""
-
-import argparse
 import gzip
 import json
 import time
@@ -13,8 +7,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from benchmarks.tables import print_table
 from geoglot.pipeline.inputs import find_sources
 from geoglot.posts import ReadOptions, Tally, read_posts
+
+REPEATS = 3
 
 
 def count_with_geoglot(path: Path, options: ReadOptions) -> int:
@@ -36,27 +33,17 @@ def measure(count: Callable[[], int]) -> tuple[int, float]:
     return posts, posts / (time.process_time() - start)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--repeats", type=int, default=3, help="the best run is reported")
-    args = parser.parse_args()
-
-    tweets, read = args.data / "world/train", partial(count_with_geoglot, options=ReadOptions())
+def run(data: Path, work: Path) -> None:
+    tweets, read = data / "world/train", partial(count_with_geoglot, options=ReadOptions())
     cases = {
         "v1.1 tweets, gzip.open and json.loads": partial(count_with_standard_library, tweets),
         "v1.1 tweets": partial(read, tweets),
         "v1.1 tweets, columns carried": partial(
             read, tweets, options=ReadOptions(keep_columns=True)
         ),
-        "CSV, gzipped": partial(read, args.data / "us-authors/train.csv.gz"),
-        "VarDial TSV": partial(read, args.data / "bcms/train.tsv"),
+        "CSV, gzipped": partial(read, data / "us-authors/train.csv.gz"),
+        "VarDial TSV": partial(read, data / "bcms/train.tsv"),
     }
-    print("| Input | Posts | Posts a second |\n| --- | ---: | ---: |")
-    for name, count in cases.items():
-        posts, rate = max(measure(count) for _ in range(args.repeats))
-        print(f"| {name} | {posts:,} | {round(rate, -3):,.0f} |")
-
-
-if __name__ == "__main__":
-    main()
+    best = {name: max(measure(count) for _ in range(REPEATS)) for name, count in cases.items()}
+    rows = [[name, f"{posts:,}", f"{round(rate, -3):,.0f}"] for name, (posts, rate) in best.items()]
+    print_table("Reading", ["Input", "Posts", "Posts a second"], rows)
