@@ -20,13 +20,10 @@ from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
 from google.protobuf import json_format
 
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.cores import cores
 
 _ENVIRONMENT = "geoglot:env:local_worker:v1"
 _MEMORY_BYTES_PER_WORKER = 2 * 2**30
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def most_workers() -> int:

@@ -12,8 +12,9 @@ from apache_beam.options.pipeline_options import (
     _BeamArgumentParser,
 )
 
-from geoglot.beam_jobs.local_runner import ProcessRunner, cores, most_workers
+from geoglot.beam_jobs.local_runner import ProcessRunner, most_workers
 from geoglot.errors import GeoglotError
+from geoglot.pipeline.cores import cores
 
 # Beam's own default, DirectRunner, tries to download the Prism binary.
 _LOCAL = "FnApiRunner"

@@ -69,10 +69,14 @@ def load_locator(args: argparse.Namespace) -> "Locator":
 
 
 def load_locator_for_bulk(args: argparse.Namespace) -> "Locator":
-    """The default architecture's operations are small, so each core takes batches of its own."""
+    """Sets TensorFlow's threads for this process too, if the user has not.
+
+    The default architecture's operations are too small to share, so each core takes whole batches.
+    """
     from geoglot.pipeline.model import ModelManifest, model_folder
 
-    if ModelManifest.load(model_folder(args.model)).architecture == DEFAULT_ARCHITECTURE:
+    manifest = ModelManifest.load(model_folder(args.model))
+    if manifest.architecture == DEFAULT_ARCHITECTURE and not args.by_author:
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     return load_locator(args)
 

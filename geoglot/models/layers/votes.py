@@ -100,7 +100,9 @@ class Votes(keras.layers.Layer):
             sums, voters = sums - own_sums, voters - own_voters
         rows, known = self._rows(distinct, sums, voters)
         batch = tf.shape(ids)[0]
-        return row_sums(rows, which, owners, batch), row_sums(known, which, owners, batch)
+        return row_sums(rows, which, owners, batch, bool(ballots)), row_sums(
+            known, which, owners, batch
+        )
 
     def table(self) -> NDArray[np.float32]:
         """Every id's row, for `EvidenceTable`."""
@@ -140,9 +142,9 @@ def tally(
     distinct, which = tf.unique(votes + tf.cast(tf.gather(uses, doubtful), tf.int64))
     firsts = tf.math.unsorted_segment_min(doubtful, which, tf.size(distinct))
     again = doubtful[tf.gather(firsts, which) != doubtful]
-    counts = tf.gather(voters >= 0, owners)
-    counts = tf.tensor_scatter_nd_update(counts, again[:, None], tf.zeros_like(again, tf.bool))
-    cast = tf.where(counts)[:, 0]
+    valid = tf.gather(voters >= 0, owners)
+    valid = tf.tensor_scatter_nd_update(valid, again[:, None], tf.zeros_like(again, tf.bool))
+    cast = tf.where(valid)[:, 0]
     chosen, posts = tf.gather(uses, cast), tf.gather(owners, cast)
     sums = spread_sums(codes, chosen, posts, ids)
     return sums, tf.math.unsorted_segment_sum(tf.ones_like(chosen, tf.float32), chosen, ids)

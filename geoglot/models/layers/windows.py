@@ -66,28 +66,29 @@ class RowConvolution(Convolution):
         # It is a row's ones, not all its columns, that are the fan-in.
         self.kernel.assign(self.kernel * (inputs / 10) ** 0.5)
 
-    def call(self, steps: KerasTensor, windows: KerasTensor) -> KerasTensor:
+    def call(self, steps: KerasTensor, windows: KerasTensor, training: bool = False) -> KerasTensor:
         if self.gather:
-            return self._gathered(steps, windows)
+            return self._gathered(steps, windows, training)
         matrix = unpack_rows(steps, self.kernel.shape[1])
         return super().call(ops.cast(matrix, self.compute_dtype), windows)
 
-    def _gathered(self, steps: KerasTensor, windows: KerasTensor) -> KerasTensor:
+    def _gathered(self, steps: KerasTensor, windows: KerasTensor, training: bool) -> KerasTensor:
         import tensorflow as tf
 
         from geoglot.models.layers.row_sums import row_sums
 
         taps, inputs, channels = self.kernel.shape
         distinct, which = tf.unique(steps)
-        rows, columns = tf.unstack(tf.where(unpack_rows(distinct, inputs)), 2, axis=1)
+        ones = tf.cast(tf.where(unpack_rows(distinct, inputs)), tf.int32)
         # These sums are slower in bfloat16.
         by_column = tf.transpose(tf.cast(self.kernel, tf.float32), [1, 0, 2])
-        products = row_sums(tf.reshape(by_column, [inputs, -1]), columns, rows, tf.size(distinct))
+        by_column = tf.reshape(by_column, [inputs, -1])
+        products = row_sums(by_column, ones[:, 1], ones[:, 0], tf.size(distinct), training)
 
         terms = self._before_pooling(tf.gather(which, windows))
         count, terms = tf.shape(terms)[0], tf.reshape(terms * taps + tf.range(taps), [-1])
         owners = tf.range(count * taps) // taps
-        sums = row_sums(tf.reshape(products, [-1, channels]), terms, owners, count)
+        sums = row_sums(tf.reshape(products, [-1, channels]), terms, owners, count, training)
         # The maximum comes first, as it commutes with the rest and leaves a third of the values.
         pooled = self._pooled(sums) + tf.cast(self.bias, tf.float32)
         return tf.cast(tf.nn.relu(pooled), self.compute_dtype)

@@ -17,6 +17,7 @@ WORD, WORD_PAIR, HASHTAG, MENTION = range(KINDS - 4, KINDS)
 
 _MULTIPLIER = 0x2545F4914F6CDD1D  # odd, with well-mixed bits
 _HASH_BITS = 40
+KEY_BITS = _HASH_BITS + (KINDS - 1).bit_length()
 _TABLED = 0x20000  # later code points are rare ideographs and tags; they stay as they are
 _LONGEST_WORD = 255  # letters past this many still count, but not their order
 _SPACE = ord(" ")

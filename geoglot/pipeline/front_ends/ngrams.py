@@ -15,6 +15,7 @@ from geoglot.pipeline.data.dataset import Dataset
 from geoglot.pipeline.front_ends.base import POSTS_FOR_VOCABULARY, FrontEnd, State
 from geoglot.pipeline.front_ends.ngram_keys import (
     HASHTAG,
+    KEY_BITS,
     MENTION,
     WORD,
     NgramKeys,
@@ -24,7 +25,7 @@ from geoglot.pipeline.front_ends.ngram_keys import (
 _BYTES_FOR_VOCABULARY = 100_000_000
 _KEYS_BETWEEN_MERGES = 6_000_000  # bounds memory
 _PIECES = 8
-_AUTHOR_BITS = 20  # what a key leaves of 64; a run has fewer authors
+_AUTHOR_BITS = 64 - KEY_BITS  # for a million; `runs_of_authors` gives at most half that
 
 
 class Ngrams(FrontEnd):

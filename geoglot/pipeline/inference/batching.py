@@ -1,33 +1,28 @@
 """Runs a function of strings on batches of like length, inside one graph."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import TypeAlias
 
 import tensorflow as tf
 
-_STRINGS = tf.TensorSpec([None], tf.string)
+_TEXTS = [tf.TensorSpec([None], tf.string)] * 2
 _BYTES_A_TEXT = 64  # what a text costs beyond its length
 
 Fields = dict[str, tf.Tensor]
 TextFunction = Callable[[tf.Tensor, tf.Tensor], Fields]
 """Of `text` and `language`, both strings `[batch]`."""
-Graph: TypeAlias = tf.types.experimental.ConcreteFunction
 
 
 class InBatches:
     """A `TextFunction` for any number of texts, whose results are in input order."""
 
     def __init__(self, function: TextFunction, batch_bytes: int) -> None:
-        self._one_batch, self._batch_bytes = _traced(function), batch_bytes
+        self._batch_bytes = batch_bytes
+        self._one_batch = tf.function(function, autograph=False).get_concrete_function(*_TEXTS)
+        self._all_batches = tf.function(self._loop, input_signature=_TEXTS, autograph=False)
 
     def __call__(self, text: tf.Tensor, language: tf.Tensor) -> Fields:
         # For one text, the loop would be a fifth of the time.
         return (self._one_batch if text.shape[0] == 1 else self._all_batches)(text, language)
-
-    @cached_property
-    def _all_batches(self) -> Graph:
-        return _traced(self._loop)
 
     def _loop(self, text: tf.Tensor, language: tf.Tensor) -> Fields:
         # Some kernels refuse an empty batch, so that gets one empty text, dropped at the end.
@@ -54,8 +49,3 @@ class InBatches:
         )
         positions = tf.math.invert_permutation(order)[:size]
         return {key: tf.gather(array.concat(), positions) for key, array in results.items()}
-
-
-def _traced(function: TextFunction) -> Graph:
-    with tf.init_scope():
-        return tf.function(function, autograph=False).get_concrete_function(_STRINGS, _STRINGS)

@@ -1,4 +1,4 @@
-"""The largest entry in each row of a matrix product, without most of the product."""
+"""The best column of a matrix product, without most of the product."""
 
 import numpy as np
 import tensorflow as tf
@@ -13,12 +13,12 @@ Columns = NDArray[np.int64]
 
 
 class BestColumn:
-    """The argmax and the maximum of `weights @ matrix`, for weights that are not negative.
+    """For each post, the argmax and the maximum of `weights @ matrix`. No weight is negative.
 
     The columns stand for places, and are cut into regions. One narrow product gives, for each
     region, a total that one of its columns reaches and a total that none can pass. Only the regions
     that could still win are scored in full: for a tweet, about two in sixteen. Each of those
-    leaves out the rows that are negligible there.
+    leaves out the matrix's rows that are negligible there, which can cost a total 0.1% of the most.
 
     Args:
         places: Of the columns, as unit vectors.

@@ -21,8 +21,7 @@ def write_saved_model(predictor: Predictor, folder: str) -> None:
     root = tf.Module()
     root.weights = [weight for each in signatures.values() for weight in each.variables]
     root.resources = list(predictor.model.front_end.resources)
-    no_training = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-    tf.saved_model.save(root, folder, signatures, no_training)
+    tf.saved_model.save(root, folder, signatures)
 
     extras = os.path.join(folder, _EXTRAS)
     gfile.makedirs(extras)

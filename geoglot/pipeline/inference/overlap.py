@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
 
+from geoglot.pipeline.cores import cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -25,7 +27,7 @@ def overlapped(
         yield from ((item, function(*arguments(item))) for item in first)
         return
     waiting: deque[tuple[Item, Future[Result]]] = deque()
-    ahead = _graphs_at_once()
+    ahead = graphs_at_once()
     threads = ThreadPoolExecutor(ahead)
     try:
         for item in chain(first, items):
@@ -39,11 +41,11 @@ def overlapped(
         threads.shutdown(cancel_futures=True)
 
 
-def _graphs_at_once() -> int:
+def graphs_at_once() -> int:
     """Enough to fill TensorFlow's threads, given how many of them one operation takes."""
-    cores = os.cpu_count() or 1
-    between, within = (
-        max(int(os.environ.get(f"TF_NUM_{kind}_THREADS") or 0), 0) or cores
-        for kind in ("INTEROP", "INTRAOP")
-    )
-    return min(max(between // within, 2), _MOST_AHEAD)
+    return min(max(_threads("INTEROP") // _threads("INTRAOP"), 2), _MOST_AHEAD)
+
+
+def _threads(kind: str) -> int:
+    given = os.environ.get(f"TF_NUM_{kind}_THREADS", "")
+    return (int(given) if given.isdecimal() else 0) or cores()

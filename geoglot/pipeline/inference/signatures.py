@@ -1,19 +1,23 @@
 """What a SavedModel can be asked. The server batches along the first axis of every tensor."""
 
+from typing import TypeAlias
+
 import numpy as np
 import tensorflow as tf
 
 from geoglot.earth.sphere import to_degrees
 from geoglot.models.layers.mixture import MixtureHead
-from geoglot.pipeline.inference.batching import Fields, Graph, TextFunction
+from geoglot.pipeline.inference.batching import Fields, TextFunction
 from geoglot.pipeline.inference.predictor import Predictor
 
 DEFAULT = "serving_default"
 WITH_LANGUAGE = "with_language"
 _TOP_COMPONENTS = 32
 
+Signature: TypeAlias = tf.types.experimental.ConcreteFunction
 
-def signatures_of(predictor: Predictor) -> dict[str, Graph]:
+
+def signatures_of(predictor: Predictor) -> dict[str, Signature]:
     """Each takes `text`. Where the model reads it, each has a twin that takes `language` too."""
     functions: dict[str, TextFunction] = {DEFAULT: predictor.predict, "features": predictor.embed}
     if isinstance(head := predictor.model.network.heads.get("location"), MixtureHead):
@@ -28,7 +32,7 @@ def signatures_of(predictor: Predictor) -> dict[str, Graph]:
     return signatures
 
 
-def _traced(function: TextFunction, *inputs: str) -> Graph:
+def _traced(function: TextFunction, *inputs: str) -> Signature:
     def serve(text: tf.Tensor, language: tf.Tensor | None = None) -> Fields:
         return function(text, tf.zeros_like(text) if language is None else language)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
-from geoglot.pipeline.inference.batching import Graph
+from geoglot.pipeline.inference.signatures import Signature
 
 _FILE = "tf_serving_warmup_requests"
 _INPUTS = {
@@ -19,7 +19,7 @@ _INPUTS = {
 }
 
 
-def write_warm_up(extras: str, signatures: Mapping[str, Graph]) -> None:
+def write_warm_up(extras: str, signatures: Mapping[str, Signature]) -> None:
     """For each signature, a request with one text and a request with several."""
     with tf.io.TFRecordWriter(os.path.join(extras, _FILE)) as file:
         for name, signature in signatures.items():
