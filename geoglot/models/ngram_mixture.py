@@ -78,7 +78,7 @@ class NgramFeatures(keras.layers.Layer):
             self.language = keras.layers.Dense(len(layout.languages), kernel_initializer="zeros")
 
     def call(self, inputs: KerasTensor, training: bool = False) -> dict[str, KerasTensor]:
-        sums, rows = self.evidence(inputs)
+        sums, rows = self.evidence(inputs, training=training)
         # The n-grams of one text overlap, so they are far from independent witnesses.
         features = sums * ops.rsqrt(rows + 1)
         squares = ops.sum(ops.square(features), axis=-1, keepdims=True)

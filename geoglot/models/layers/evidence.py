@@ -32,8 +32,8 @@ class EvidenceTable(keras.layers.Layer):
         super().__init__(dtype="float32", **kwargs)
         self.table = self.add_weight((ids, width), "zeros", name="table")
 
-    def call(self, ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        sums = row_sums(self.table.value, *present(ids), tf.shape(ids)[0])
+    def call(self, ids: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
+        sums = row_sums(self.table.value, *present(ids), tf.shape(ids)[0], training)
         return sums, tf.math.count_nonzero(ids, axis=1, keepdims=True, dtype=tf.float32)
 
     def set_rows(self, rows: NDArray[np.float32]) -> None:

@@ -12,7 +12,8 @@ def row_sums(
 ) -> tf.Tensor:
     """`[count, width]`, to which `table[rows[i]]` adds at `owners[i]`. Owners must not fall.
 
-    The table is float32, and the others int32. With `training`, the gradient is quicker.
+    The table is float32, and the others int32. Give `training` to take a gradient: TensorFlow's
+    own is slow, and for no rows it is uninitialised memory.
     """
     sums = (_sums_to_learn_from if training else _sums)(table, rows, owners, count)
     return tf.ensure_shape(sums, [None, table.shape[1]])

@@ -89,7 +89,9 @@ class Votes(keras.layers.Layer):
         super().__init__(dtype="float32", **kwargs)
         self.poll, self.trust = poll, Trust(widths, trust_units)
 
-    def call(self, inputs: tf.Tensor | tuple[tf.Tensor, ...]) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(
+        self, inputs: tf.Tensor | tuple[tf.Tensor, ...], training: bool = False
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         ids, *ballots = tf.nest.flatten(inputs)
         uses, owners = present(ids)
         distinct, which = tf.unique(uses)
@@ -99,10 +101,8 @@ class Votes(keras.layers.Layer):
             own_sums, own_voters = tally(which, owners, codes, who, tf.size(distinct))
             sums, voters = sums - own_sums, voters - own_voters
         rows, known = self._rows(distinct, sums, voters)
-        batch = tf.shape(ids)[0]
-        return row_sums(rows, which, owners, batch, bool(ballots)), row_sums(
-            known, which, owners, batch
-        )
+        by_post = which, owners, tf.shape(ids)[0]
+        return row_sums(rows, *by_post, training), row_sums(known, *by_post)
 
     def table(self) -> NDArray[np.float32]:
         """Every id's row, for `EvidenceTable`."""
