@@ -6,7 +6,7 @@ import tensorflow_text
 MAX_CHARACTERS = 100_000
 
 # Printable ASCII only, since Japanese and Chinese go on after a link with no space.
-_LINK = r"(?i:https?)://[!-~]*"
+LINK = r"(?i:https?)://[!-~]*"
 _WORD = r"[\pL\pN][\pL\pM\pN_]*"
 _TOKEN = rf"[#@]?{_WORD}(?:['’-]{_WORD})*|\p{{So}}"
 
@@ -19,7 +19,7 @@ def clean(text: tf.Tensor) -> tf.Tensor:
     text = tf.strings.unicode_transcode(text, "UTF-8", "UTF-8")
     text = tf.strings.substr(text, 0, MAX_CHARACTERS, unit="UTF8_CHAR")
     text = tensorflow_text.normalize_utf8(text, "NFKC")
-    return tf.strings.strip(tf.strings.regex_replace(text, _LINK, ""))
+    return tf.strings.strip(tf.strings.regex_replace(text, LINK, ""))
 
 
 def tweet_tokens(text: tf.Tensor) -> tf.RaggedTensor:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from geoglot.earth.sphere import distance_km
+from geoglot.pipeline.data.cleaning import LINK
 from geoglot.prediction import Prediction
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ Span = tuple[int, int]
 MOST_WORDS = 64
 _MOST_CHARACTERS = 250_000  # in all the variants of a text together
 
-_LINK = re.compile(r"(?i:https?)://[!-~]*")
 # Scripts with no spaces, by the start of their characters' names, and the letters in a piece.
 _PIECE_LETTERS = {
     "CJK": 2,
@@ -91,7 +91,7 @@ def word_spans(text: str, most: int = MOST_WORDS) -> list[Span]:
 
     A script with no spaces is cut where it changes, and then every few letters.
     """
-    visible = _LINK.sub(lambda link: " " * len(link[0]), text)
+    visible = re.sub(LINK, lambda link: " " * len(link[0]), text)
     spans: list[Span] = []
     for token in re.finditer(r"\S+", visible):
         starts = [at for at in range(*token.span()) if at == token.start() or not _joins(text, at)]
