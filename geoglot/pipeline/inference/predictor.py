@@ -40,6 +40,8 @@ class Predictor:
     @cached_property
     def predict(self) -> TextFunction:
         """The fields of a prediction. One that the model has no output for is left out."""
+        if "location" in self.model.network.targets:
+            _ = self.place_names, self.estimator  # before tracing, or they would be in the graph
         return self._of_texts(lambda inputs: self.fields_of(self._outputs(inputs)))
 
     @cached_property
@@ -62,13 +64,11 @@ class Predictor:
 
     @cached_property
     def place_names(self) -> PlaceNames:
-        with tf.init_scope():
-            return PlaceNames(self.model.gazetteer)
+        return PlaceNames(self.model.gazetteer)
 
     @cached_property
     def estimator(self) -> Estimator:
-        with tf.init_scope():
-            return estimator_of(self.model.network, self.rule, self.calibration)
+        return estimator_of(self.model.network, self.rule, self.calibration)
 
     def _outputs(self, inputs: tf.Tensor) -> Fields:
         return {**self.model.network(inputs), "blank": tf.cast(inputs[:, :1] == 0, tf.float32)}
