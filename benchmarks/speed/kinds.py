@@ -17,10 +17,10 @@ TIMED = {
 
 
 def run(data: Path, work: Path) -> None:
-    race = Race(data, work)
+    race, pools = Race(data, work), kinds(data)
     rows = (
         race.row(kind, pool, size, only)
-        for kind, pool in kinds(data).items()
         for size, only in TIMED.items()
+        for kind, pool in pools.items()
     )
     print_table(TITLE, HEADER, rows)
