@@ -11,7 +11,7 @@ from benchmarks.tables import print_table
 TIMED = {
     1: ("Python", "SavedModel"),
     1000: ("Python", "SavedModel"),
-    100_000: INTERFACES[2:],
+    100_000: INTERFACES,
     1_000_000: ("fastText", "Command"),
 }
 

@@ -18,7 +18,7 @@ from geoglot.pipeline.inference.strings import chunks_of
 TITLE = "Seconds. The ratio is fastText's time over the command's"
 INTERFACES = ("fastText", "Command", "Beam", "Python", "SavedModel")
 HEADER = ["Texts", "Posts", *INTERFACES, "Ratio"]
-ROUNDS = 3  # of the two whose ratio is given, in turn
+ROUNDS = 2  # of the two whose ratio is given, in turn
 
 
 def run(data: Path, work: Path) -> None:
