@@ -165,7 +165,7 @@ def test_bare_posts_fit_the_schema_but_are_not_their_own_held_out(stops, tmp_pat
 @pytest.mark.parametrize(
     ("flag", "message"),
     [
-        ("--level=2", "level 2.0"),
+        ("--level=2", "0.99, not 2.0"),
         ("--set=colour=red", "no setting"),
         ("--epocs=2", "neither geoglot nor Beam"),
         ("--direct_running_mode=multi_threading", "loses records"),
