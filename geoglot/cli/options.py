@@ -75,10 +75,10 @@ def load_locator_for_bulk(args: argparse.Namespace) -> "Locator":
     """
     from geoglot.pipeline.model import ModelManifest, model_folder
 
-    manifest = ModelManifest.load(model_folder(args.model))
-    if manifest.architecture == DEFAULT_ARCHITECTURE and not args.by_author:
+    folder = model_folder(args.model)
+    if ModelManifest.load(folder).architecture == DEFAULT_ARCHITECTURE and not args.by_author:
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
-    return load_locator(args)
+    return geoglot.load(folder, **loading(args))
 
 
 def loading(args: argparse.Namespace) -> dict[str, Any]:
