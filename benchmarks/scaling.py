@@ -23,6 +23,7 @@ from pathlib import Path
 from isal import igzip
 
 from benchmarks.tables import print_table
+from geoglot.pipeline.cores import cores
 from geoglot.pipeline.inputs import find_sources
 from geoglot.posts import archives
 
@@ -50,7 +51,7 @@ def main() -> None:
     parser.add_argument("tweets", nargs="+")
     parser.add_argument("--posts", type=int, nargs="+", default=[500_000, 5_000_000])
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
-    parser.add_argument("--workers", type=int, default=os.cpu_count(), help="Beam's processes")
+    parser.add_argument("--workers", type=int, default=cores(), help="Beam's processes")
     parser.add_argument("--model", help="to predict with (default: trained on the least --posts)")
     parser.add_argument("--folder", help="keep the files here, and use them again")
     args = parser.parse_args()

@@ -1,7 +1,6 @@
 """The time until the default architecture is as good on `bcms` as fastText ever gets."""
 
 import itertools
-import os
 import time
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from benchmarks import peers
 from benchmarks.corpora import corpora
 from benchmarks.speed.clock import seconds
 from benchmarks.tables import print_table
+from geoglot.pipeline.cores import cores
 
 POSTS = (2500, 5000, 10_000, 20_000, 40_000)
 
@@ -23,7 +23,7 @@ def run(data: Path, work: Path) -> None:
     trials = []
     for cells, epochs in itertools.product((16, 32), (5, 10, 15)):
         started = time.perf_counter()
-        locate = peers.fast_text_locator(train, cells, 5, epochs, threads=os.cpu_count() or 1)
+        locate = peers.fast_text_locator(train, cells, 5, epochs, threads=cores())
         taken, km = time.perf_counter() - started, peers.errors(locate(dev), dev)
         trials.append(
             (np.median(km), km.mean(), taken, f"fastText, {cells} cells, {epochs} epochs")

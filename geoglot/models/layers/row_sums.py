@@ -50,7 +50,7 @@ def spread_sums(
     several times as fast as `SparseSegmentSumGrad`, and adds in the same order on any number of
     threads. The kernels are given columns out of order and repeated; a test holds them to that.
     """
-    # The product's kernel divides by the number of rows, so there is always a spare one.
+    # A spare row, so that the product's kernel never has to share out no rows among threads.
     shape = tf.stack([tf.shape(values, tf.int64)[0], tf.cast(count, tf.int64) + 1])
     with tf.device("CPU:0"):
         uses = tf.raw_ops.SparseTensorToCSRSparseMatrix(
